@@ -1,0 +1,1 @@
+"""Weights and a bias, errors, the compile policy and the thread pool."""

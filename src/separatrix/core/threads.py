@@ -1,0 +1,117 @@
+"""Our own thread pool, which stays safe under concurrent fits and after a fork, as Numba's do not."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from functools import cache
+from typing import Any, TypeVar
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+# Handing work to a thread costs about as much as reading this many numbers.
+_WORK_PER_THREAD = 200_000
+
+
+def thread_count() -> int:
+    """Return SEPARATRIX_THREADS, else OMP_NUM_THREADS (which joblib sets), else the usable cores."""
+    for name in ("SEPARATRIX_THREADS", "OMP_NUM_THREADS"):
+        if (setting := os.environ.get(name, "")).isdecimal():
+            return max(1, int(setting))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def split(length: int, work: float) -> list[slice]:
+    """Cut range(length) into a slice per thread, or fewer if `work` (in numbers read) is small."""
+    worthwhile = min(length, int(work // _WORK_PER_THREAD))
+    if worthwhile < 2:
+        return [slice(0, length)]
+    count = min(worthwhile, thread_count())
+    return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
+
+
+def blocks(part: slice, size: int) -> Iterator[slice]:
+    """Cut a slice into consecutive slices of at most `size`."""
+    for start in range(part.start, part.stop, size):
+        yield slice(start, min(start + size, part.stop))
+
+
+def run_parts(task: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+    """Run `task` on each part, side by side, and return the results in order."""
+    if len(parts) == 1:
+        return [task(parts[0])]
+    # The context carries NumPy's error state and the progress listener.
+    futures = [_pool().submit(copy_context().run, task, part) for part in parts[1:]]
+    try:
+        results = [task(parts[0])]
+        for part, future in zip(parts[1:], futures, strict=True):
+            # Taking back what no worker has begun means that nested calls cannot deadlock.
+            results.append(task(part) if future.cancel() else future.result())
+    finally:
+        for future in futures:
+            future.cancel()
+    return results
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(max(1, thread_count() - 1), thread_name_prefix="separatrix")
+
+
+class _BlasLimit:
+    """Counts the fits under way, so that the last to end restores BLAS's thread counts."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.holders = 0
+        self.original: list[int] = []
+
+    def acquire(self) -> None:
+        with self.lock:
+            if self.holders == 0:
+                self.original = [library.get_num_threads() for library in _blas_libraries()]
+                for library in _blas_libraries():
+                    library.set_num_threads(1)
+            self.holders += 1
+
+    def release(self) -> None:
+        with self.lock:
+            self.holders -= 1
+            if self.holders == 0:
+                for library, count in zip(_blas_libraries(), self.original, strict=True):
+                    library.set_num_threads(count)
+
+
+@cache
+def _blas_libraries() -> list[Any]:
+    import scipy.linalg  # noqa: F401 - SciPy has a BLAS of its own, which must be loaded to be found.
+    from threadpoolctl import ThreadpoolController
+
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
+
+_blas_limit = _BlasLimit()
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Hold BLAS to one thread a call. Its idle workers spin, and would take the cores from ours."""
+    limit = _blas_limit
+    limit.acquire()
+    try:
+        yield
+    finally:
+        limit.release()
+
+
+def _forget_threads() -> None:
+    global _blas_limit
+    _pool.cache_clear()
+    _blas_limit = _BlasLimit()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_threads)

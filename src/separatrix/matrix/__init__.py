@@ -1,0 +1,1 @@
+"""Multiplying by X, however it is stored."""

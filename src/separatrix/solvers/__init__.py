@@ -1,0 +1,1 @@
+"""A file per algorithm, and `choose`, which picks among them."""

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from separatrix.core.hyperplane import Hyperplane as Hyperplane
     from separatrix.estimators.logistic import LogisticRegression as LogisticRegression
     from separatrix.estimators.svm import LinearSVC as LinearSVC
+    from separatrix.io.libsvm import read_libsvm as read_libsvm
 
 __version__ = "0.1.0"
 
@@ -19,6 +20,7 @@ _HOMES = {
     "LinearSVC": "estimators.svm",
     "LogisticRegression": "estimators.logistic",
     "SeparatrixError": "core.errors",
+    "read_libsvm": "io.libsvm",
 }
 __all__ = list(_HOMES)
 

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import stat
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -52,3 +53,11 @@ def read_bytes(path: PathLike) -> bytes:
     """Return all of a file, decompressed."""
     with open_binary(path) as stream:
         return stream.read()
+
+
+def share_read(stream: BufferedIOBase) -> float:
+    """Return the share of the file on disk that has been read, or 0 if it has no size, like a pipe."""
+    status = os.fstat(stream.fileno())
+    if not (stat.S_ISREG(status.st_mode) and status.st_size):
+        return 0.0
+    return min(1.0, os.lseek(stream.fileno(), 0, os.SEEK_CUR) / status.st_size)

@@ -2,55 +2,128 @@
 
 import re
 import warnings
+from codecs import BOM_UTF8
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from io import BufferedIOBase
+from itertools import islice
+from numbers import Integral
+from typing import Any, Literal
 
-import numpy as np
 from scipy.sparse import csr_matrix
 
+from separatrix.core import progress
 from separatrix.core.errors import InputError
+from separatrix.core.limits import MAX_COLUMNS
+from separatrix.core.threads import run_parts, thread_count
 from separatrix.core.types import Floats
-from separatrix.io.files import PathLike, read_bytes
+from separatrix.io.files import PathLike, open_binary, share_read
+from separatrix.io.libsvm_chunks import Rows, parse_chunk, split_chunks
+from separatrix.io.libsvm_faults import NUMBER, Fault
+from separatrix.io.libsvm_matrix import MatrixBuilder
+
+# Up to here, plain Python is done well before Numba would have loaded.
+INTERPRETED_BYTES = 1 << 17
+# A round is short enough for Ctrl-C even with bzip2, and its chunks stay in cache.
+_ROUND_CHUNKS = 8
+_INDEX_BASES = {"auto": None, True: 0, False: 1}
 
 
 @dataclass(frozen=True, eq=False)
 class LibsvmFile:
+    """A file's rows, and what a model must know to read another file the same way."""
+
     X: csr_matrix
-    labels: Floats | None
-    index_base: int
-    ignored_values: int
+    labels: Floats
+    index_base: int  # The index that names the first column: 0 or 1.
+    ignored_values: int  # Entries that fell outside the columns asked for.
 
 
-def looks_like_libsvm(first_bytes: bytes) -> bool:
-    return bool(re.search(rb"(?m)^(\xef\xbb\xbf)?[ \t]*[-+.\deE]+[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\d]", first_bytes))
+def read_libsvm(
+    path: PathLike, *, n_features: int | None = None, zero_based: bool | Literal["auto"] = "auto"
+) -> tuple[csr_matrix, Floats]:
+    """Read a LIBSVM (SVMlight) file, plain or compressed, into a CSR matrix and its labels.
+
+    `n_features` fixes the number of columns. `zero_based` says whether the first column has index 0;
+    "auto" means that it does if index 0 occurs. Entries outside the columns are dropped with a warning.
+    """
+    file = read_libsvm_file(path, n_features=n_features, zero_based=zero_based)
+    if file.ignored_values:
+        last = file.index_base + file.X.shape[1] - 1
+        warnings.warn(
+            f"{path}: ignored {file.ignored_values:,} of the values, as their indices are outside "
+            f"{file.index_base} to {last}. To keep them, leave out n_features and zero_based.",
+            stacklevel=2,
+        )
+    return file.X, file.labels
 
 
 def read_libsvm_file(
     path: PathLike, *, n_features: int | None = None, zero_based: bool | Literal["auto"] = "auto"
 ) -> LibsvmFile:
-    labels, rows, columns, values = [], [], [], []
-    for number, line in enumerate(read_bytes(path).removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
-        if tokens := line.partition(b"#")[0].split():
-            try:
-                labels.append(float(tokens[0]))
-                for index, value in (t.split(b":") for t in tokens[1:] if not t.startswith(b"qid:")):
-                    rows.append(len(labels) - 1)
-                    columns.append(int(index))
-                    values.append(float(value))
-            except ValueError as error:
-                raise InputError(f"{path}, line {number}: {error}") from None
-    base = int(0 not in columns if zero_based == "auto" else not zero_based)
-    shifted = np.array(columns, int) - base
-    width = int(shifted.max(initial=-1)) + 1 if n_features is None else n_features
-    kept = (shifted >= 0) & (shifted < width)
-    X = csr_matrix((np.array(values)[kept], (np.array(rows)[kept], shifted[kept])), (len(labels), width))
-    return LibsvmFile(X, np.array(labels), base, int((~kept).sum()))
+    """Read a file as `read_libsvm` does, but count the dropped entries instead of warning."""
+    if zero_based not in _INDEX_BASES:
+        raise InputError(f'zero_based must be True, False or "auto", not {zero_based!r}.')
+    if n_features is not None and not (isinstance(n_features, Integral) and 0 <= n_features <= MAX_COLUMNS):
+        raise InputError(f"n_features must be a whole number from 0 to {MAX_COLUMNS:,}, not {n_features!r}.")
+    with open_binary(path) as stream:
+        builder = _read_rows(stream, path)
+    if builder.labels.length == 0:
+        raise InputError(f"{path}: the file has no rows. Give each row a line, like 1 3:0.5 7:2.")
+    X, index_base, ignored_values = builder.finish(n_features, _INDEX_BASES[zero_based])
+    return LibsvmFile(X, builder.labels.array, index_base, ignored_values)
 
 
-def read_libsvm(
-    path: PathLike, *, n_features: int | None = None, zero_based: bool | Literal["auto"] = "auto"
-) -> tuple[csr_matrix, Floats | None]:
-    file = read_libsvm_file(path, n_features=n_features, zero_based=zero_based)
-    if file.ignored_values:
-        warnings.warn(f"{path}: ignored {file.ignored_values} values.", stacklevel=2)
-    return file.X, file.labels
+def looks_like_libsvm(first_bytes: bytes) -> bool:
+    """Tell from a file's first few kilobytes whether it is meant as LIBSVM text, sound or not."""
+    for line in first_bytes.removeprefix(BOM_UTF8).splitlines():
+        tokens = line.partition(b"#")[0].split(maxsplit=2)
+        if any(re.fullmatch(rb"(?:-?\d+|qid):[^:,;]+", token) for token in tokens[:2]):
+            return True
+        if len(tokens) > 1 or (tokens and not NUMBER.fullmatch(tokens[0])):
+            return False  # Only a blank line or a bare label leaves the question open.
+    return False
+
+
+def _read_rows(stream: BufferedIOBase, path: PathLike) -> MatrixBuilder:
+    """Work in rounds. Each reads the next chunks, parses those in hand and stores the last, side by side."""
+    builder = MatrixBuilder()
+    chunks = split_chunks(stream)
+    lines = 0
+
+    def read() -> list[bytes | Fault]:
+        return list(islice(chunks, _ROUND_CHUNKS))
+
+    def parse(chunk: bytes | Fault) -> Rows | Fault:
+        return chunk if isinstance(chunk, Fault) else parse_chunk(chunk, compiled=compiled)
+
+    in_hand = read()
+    compiled = sum(len(chunk) for chunk in in_hand if isinstance(chunk, bytes)) > INTERPRETED_BYTES
+    store: list[Callable[[], None]] = []
+    while in_hand:
+        share = share_read(stream)
+        results = _run_tasks([read, *store, *(partial(parse, chunk) for chunk in in_hand)], len(in_hand))
+        in_hand, parsed = results[0], results[1 + len(store) :]
+        for rows in parsed:
+            if isinstance(rows, Fault):
+                raise InputError(f"{path}, line {lines + rows.line}: {rows.message}")
+            lines += rows.lines
+        store = [partial(builder.extend, parsed, share)]
+        progress.report(f"Reading {path}: {lines:,} lines")
+    for task in store:
+        task()
+    return builder
+
+
+def _run_tasks(tasks: list[Callable[[], Any]], most_threads: int) -> list[Any]:
+    """Run tasks of unequal length, each thread taking the next as it falls free; return results in order."""
+    results: list[Any] = [None] * len(tasks)
+    waiting = iter(range(len(tasks)))
+
+    def work(_: int) -> None:
+        for i in waiting:
+            results[i] = tasks[i]()
+
+    run_parts(work, range(min(most_threads, thread_count())))
+    return results

@@ -11,6 +11,7 @@ import json
 import lzma
 import os
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -70,9 +71,9 @@ def cached_file(name: str, write: Callable[[Path], object]) -> Path:
     path = CACHE / name
     if not path.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"partial-{os.getpid()}-{name}")
-        write(partial)
-        partial.replace(path)
+        draft = path.with_name(f"draft-{os.getpid()}-{name}")
+        write(draft)
+        draft.replace(path)
     return path
 
 
@@ -155,6 +156,11 @@ def _tiny() -> Dataset:
     return X, X @ random.standard_normal(20) / 2 + random.logistic(size=200) > 0
 
 
+def _tenth_of(name: str) -> Dataset:
+    X, y = load(name)
+    return X[::10], y[::10]
+
+
 BUILDERS: dict[str, Callable[[], Dataset]] = {
     "fashion": _fashion,
     "fashion-binary": _fashion_binary,
@@ -166,3 +172,4 @@ BUILDERS: dict[str, Callable[[], Dataset]] = {
     "banking77": _banking77,
     "tiny": _tiny,
 }
+BUILDERS |= {f"{name}-tenth": partial(_tenth_of, name) for name in BUILDERS}

@@ -1,0 +1,47 @@
+"""The scoreboard. A case's name is its row, with a letter where the row has several.
+
+X, y = CASES["8b"].load()
+"""
+
+from collections.abc import Sequence
+from string import ascii_lowercase
+
+from benchmarks.tasks import Fit, Read, Task
+
+CASES: dict[str, Task] = {
+    "1": Fit("fashion-binary", "logistic", C=1),
+    "2": Fit("kddcup99", "logistic", C=1),
+    "3": Fit("fashion", "softmax", C=1),
+    "4": Fit("fashion-binary", "squared_hinge", C=1),
+    "5a": Fit("fashion-binary", "hinge", C=1),
+    "5b": Fit("kddcup99", "hinge", C=1),
+    "6a": Fit("ijcnn1", "logistic", C=1),
+    "6b": Fit("a9a", "logistic", C=1),
+    "7": Fit("imdb", "logistic", C=10),
+    "8a": Fit("imdb", "squared_hinge", C=1),
+    "8b": Fit("imdb", "hinge", C=1),
+    "9a": Fit("20news", "squared_hinge", C=1),
+    "9b": Fit("20news", "softmax", C=10),
+    "9c": Fit("banking77", "squared_hinge", C=1),
+    "9d": Fit("banking77", "softmax", C=10),
+    "16": Read("imdb"),
+    "21": Fit("tiny", "logistic", C=1),
+}
+
+# Where a row names its rival, the other peers stay out.
+ONLY_PEERS = {"21": {"scikit-learn"}}
+
+
+def row_of(case: str) -> str:
+    return case.rstrip(ascii_lowercase)
+
+
+def select(names: Sequence[str]) -> list[str]:
+    """Return the cases that these rows or cases name, in the order given. No name means all."""
+    chosen = []
+    for name in names or CASES:
+        matches = [case for case in CASES if name in (case, row_of(case))]
+        if not matches:
+            raise ValueError(f"there is no row or case {name}. Choose from {', '.join(CASES)}.")
+        chosen += matches
+    return list(dict.fromkeys(chosen))

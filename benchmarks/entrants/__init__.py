@@ -1,0 +1,17 @@
+"""Everyone in the race. To add a peer, write a module like these and list it in PEERS."""
+
+from benchmarks.entrants import cyanure, glum, liblinear, ours, readsparse, rehline, scikit_learn, snapml
+
+OURS = ours.SEPARATRIX
+PEERS = [
+    scikit_learn.SCIKIT_LEARN,
+    liblinear.MULTICORE,
+    liblinear.OFFICIAL,
+    snapml.SNAPML,
+    rehline.REHLINE,
+    glum.GLUM,
+    scikit_learn.INTELEX,
+    cyanure.CYANURE,
+    readsparse.READSPARSE,
+]
+ENTRANTS = {entrant.name: entrant for entrant in [OURS, *PEERS]}

@@ -1,0 +1,1 @@
+"""Judging classifiers and the algorithms that make them."""

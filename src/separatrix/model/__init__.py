@@ -1,0 +1,1 @@
+"""Fitted features plus weights: predicting, judging, saving and loading."""

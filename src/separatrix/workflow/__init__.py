@@ -1,0 +1,1 @@
+"""A file or a table in, an evaluated model out."""

@@ -1,0 +1,35 @@
+"""The list of commands."""
+
+from typing import Annotated
+
+import typer
+
+from separatrix import __version__
+from separatrix.cli.evaluate import evaluate
+from separatrix.cli.predict import predict
+from separatrix.cli.train import train
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (train, predict, evaluate):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"separatrix {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Fast linear classifiers: one command from a file to a trustworthy model."""

@@ -1,0 +1,25 @@
+"""`separatrix evaluate`."""
+
+import json
+
+from separatrix.cli.options import DataFile, Decimal, Encoding, Json, ModelFile
+from separatrix.cli.status import working
+
+
+def evaluate(
+    model: ModelFile,
+    data: DataFile,
+    encoding: Encoding = "utf-8",
+    decimal: Decimal = None,
+    as_json: Json = False,
+) -> None:
+    """Measure a saved model's error on labelled rows."""
+    with working() as notes:
+        from separatrix.cli.reports import show_evaluation
+        from separatrix.model.model import load
+
+        result = load(model).evaluate(data, encoding=encoding, decimal=decimal)
+    if as_json:
+        print(json.dumps({**result.to_dict(), "notes": notes}))
+    else:
+        show_evaluation(result, data)

@@ -1,0 +1,13 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+DataFile = Annotated[str, Argument(metavar="DATA", help="A CSV, TSV or LIBSVM file, plain or compressed.")]
+ModelFile = Annotated[str, Argument(metavar="MODEL", help="A model that `train -o` saved.")]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+Encoding = Annotated[str, Option(metavar="NAME", help="The text encoding of DATA, such as cp1252.")]
+Decimal = Annotated[
+    str | None, Option(metavar="point|comma", help="The decimal mark, if DATA leaves it in doubt.")
+]

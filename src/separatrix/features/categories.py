@@ -1,0 +1,92 @@
+"""A column of categories: telling its values apart, and a feature for each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from separatrix.core.types import Bools, Floats, Ints
+from separatrix.features.design import Block
+from separatrix.features.spelling import EMPTY, key_of
+
+UNSEEN = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """A column's cells, as positions in the sorted list of its distinct values."""
+
+    codes: Ints
+    keys: list[str]
+    spellings: list[list[str]]  # Of each key, the commonest first.
+    match_case: bool
+
+    @classmethod
+    def of(cls, cells: pl.Series, match_case: bool | None = None, key: Callable[..., str] = key_of) -> Self:
+        """Group cells that say the same thing. Unless told, judge whether letter case carries meaning."""
+        text = cells.cast(pl.String).fill_null(EMPTY)
+        distinct = text.unique().sort()
+        positions = text.cast(pl.Enum(distinct)).to_physical().to_numpy()
+        counts = Counter(dict(zip(distinct.to_list(), np.bincount(positions).tolist(), strict=True)))
+        if match_case is None:
+            match_case = _case_carries_meaning(counts)
+        key_by_spelling = dict(zip(counts, map(partial(key, match_case=match_case), counts), strict=True))
+        groups = defaultdict(list)
+        for spelling, _ in counts.most_common():
+            groups[key_by_spelling[spelling]].append(spelling)
+        keys = sorted(groups)
+        codes = _positions(list(key_by_spelling.values()), keys)[positions]
+        return cls(codes, keys, [groups[key] for key in keys], match_case)
+
+    def counts(self, rows: Bools | slice = slice(None)) -> Ints:
+        return np.bincount(self.codes[rows], minlength=len(self.keys))
+
+    def positions_in(self, keys: Sequence[str]) -> Ints:
+        """Return each cell's position among `keys`, or UNSEEN."""
+        return _positions(self.keys, keys)[self.codes]
+
+
+def _positions(wanted: Sequence[str], keys: Sequence[str]) -> Ints:
+    position = {key: i for i, key in enumerate(keys)}
+    return np.array([position.get(key, UNSEEN) for key in wanted], np.int32)
+
+
+def _case_carries_meaning(counts: Mapping[str, int]) -> bool:
+    """Spot short codes such as genotypes (AA, Aa, aa) or letters of the alphabet, as against Y, y, N, n."""
+    if any(len(spelling.strip()) > 2 and key_of(spelling) for spelling in counts):
+        return False
+    groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for spelling, count in counts.items():
+        if key := key_of(spelling):
+            groups[key][key_of(spelling, match_case=True)] += count
+    # A slip of the shift key is rare; a spelling that means something is common.
+    rivals = sum(sum(10 * n >= max(group.values()) for n in group.values()) - 1 for group in groups.values())
+    return rivals >= (1 if len(groups) == 1 else 3)
+
+
+@dataclass(frozen=True)
+class CategoryFeature:
+    """A 0/1 feature for each value met in training, the empty cell included. Other values set none."""
+
+    column: str
+    keys: tuple[str, ...]
+    match_case: bool = False
+
+    @classmethod
+    def fit(cls, column: str, values: Categories, rows: Bools) -> Self:
+        """Learn from the chosen rows alone."""
+        seen = np.flatnonzero(values.counts(rows)).tolist()
+        return cls(column, tuple(values.keys[i] for i in seen), values.match_case)
+
+    @property
+    def width(self) -> int:
+        return len(self.keys)
+
+    def encode(self, values: Categories) -> Block:
+        positions = values.positions_in(self.keys)
+        is_seen: Floats = (positions != UNSEEN).astype(np.float64)
+        return Block(self.width, np.maximum(positions, 0), is_seen)

@@ -1,0 +1,52 @@
+"""Writing CSV that is safe to open in a spreadsheet."""
+
+import bz2
+import gzip
+import lzma
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from separatrix.io.atomic import write_atomically
+from separatrix.io.files import PathLike
+
+_ROWS_AT_A_TIME = 100_000
+_FORMULA_START = r"^\s*[=+\-@]"
+# A number, or nothing but signs (the labels "+" and "-"), computes nothing.
+_HARMLESS = r"^([-+][0-9.,]+([eE][-+]?[0-9]+)?%?|[-+]+)$"
+# Each of these formats allows pieces that were compressed one by one.
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": partial(gzip.compress, mtime=0),
+    ".bz2": bz2.compress,
+    ".xz": lzma.compress,
+}
+
+
+def save_csv(frame: pl.DataFrame, path: PathLike) -> None:
+    """Write a file whole or not at all, compressed if its suffix says so."""
+    compress = _COMPRESSORS.get(Path(path).suffix.lower(), bytes)
+    with write_atomically(path) as stream:
+        stream.writelines(map(compress, _pieces(frame)))
+
+
+def print_csv(frame: pl.DataFrame) -> None:
+    if sys.stdout.isatty():  # A cell must not be able to redraw the screen.
+        control = r"[\p{Cc}--\n]"
+        frame = frame.with_columns(pl.col(pl.String).str.replace_all(control, "\ufffd"))
+        frame.columns = pl.Series(frame.columns).str.replace_all(control, "\ufffd").to_list()
+    for piece in map(memoryview, _pieces(frame)):
+        while piece:  # An unbuffered stream may take only a part.
+            piece = piece[sys.stdout.buffer.write(piece) :]
+
+
+def _pieces(frame: pl.DataFrame) -> Iterator[bytes]:
+    """Yield UTF-8, with an apostrophe before any text that a spreadsheet would run as a formula."""
+    text = pl.col(pl.String)
+    is_formula = text.str.contains(_FORMULA_START) & ~text.str.contains(_HARMLESS)
+    defused = pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
+    header = pl.DataFrame([frame.columns], orient="row")
+    for rows in (header, *frame.iter_slices(_ROWS_AT_A_TIME)):
+        yield rows.with_columns(defused).write_csv(include_header=False).encode()

@@ -1,0 +1,101 @@
+"""One door for every kind of table: a file, or a Polars, pandas or Arrow table, or Python rows."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from separatrix.core.errors import InputError
+from separatrix.io.delimited import read_delimited
+from separatrix.io.files import DECOMPRESSORS, PathLike
+from separatrix.io.notes import quoted
+from separatrix.io.table import Table, refuse_repeated_names
+from separatrix.io.written_numbers import DecimalMark
+
+# A path, a Polars, pandas or Arrow table, a dict of columns, or a list of dicts.
+Source: TypeAlias = Any
+
+_IN_MEMORY = "The table"
+_DECIMAL_MARKS: dict[str | None, DecimalMark | None] = {None: None, "point": ".", "comma": ","}
+_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".feather", ".json", ".jsonl", ".zip", ".tar", ".sx"}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a text file may not show by itself."""
+
+    encoding: str = "utf-8"
+    decimal: str | None = None  # "point" or "comma"
+
+    def __post_init__(self) -> None:
+        if self.decimal not in _DECIMAL_MARKS:
+            raise InputError(f"--decimal takes point or comma, not {quoted(self.decimal)}.")
+
+
+def is_path(source: Source) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def read_table(source: Source, expected_names: Collection[str], options: ReadOptions) -> Table:
+    """Read a table. The names that it should hold help to find a file's header and separator."""
+    decimal = _DECIMAL_MARKS[options.decimal]
+    if is_path(source):
+        _refuse_other_formats(source)
+        return read_delimited(source, expected_names, options.encoding, decimal)
+    frame = _to_polars(source).with_columns(pl.col(pl.String).str.strip_chars())
+    return Table(frame, _IN_MEMORY, np.arange(1, frame.height + 1), decimal=decimal)
+
+
+def _refuse_other_formats(path: PathLike) -> None:
+    name = Path(Path(path).name.lower())
+    suffix = name.with_suffix("").suffix if name.suffix in DECOMPRESSORS else name.suffix
+    if suffix in _OTHER_FORMATS:
+        raise InputError(f"{path}: {suffix} files cannot be read as data. Give a CSV, TSV or LIBSVM file.")
+
+
+def _to_polars(source: Source) -> pl.DataFrame:
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return source.lazy().collect()
+    if hasattr(source, "iloc") and hasattr(source, "columns"):
+        refuse_repeated_names([str(name) for name in source.columns], _IN_MEMORY)
+        return pl.DataFrame({str(name): _from_pandas(column) for name, column in source.items()})
+    if isinstance(source, list) and all(isinstance(row, Mapping) for row in source):
+        names = dict.fromkeys(name for row in source for name in row)
+        source = {name: [row.get(name) for row in source] for name in names}
+    try:
+        if isinstance(source, Mapping):
+            return pl.DataFrame({str(name): _from_python(values) for name, values in source.items()})
+        if hasattr(source, "__arrow_c_stream__"):
+            return pl.DataFrame(source)
+    except (TypeError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"{_IN_MEMORY} cannot be read: {error}") from None
+    raise InputError(
+        f"Expected a path, a Polars, pandas or Arrow table, a dict of columns or a list of dicts, "
+        f"not {type(source).__name__}. For arrays, use an estimator such as LogisticRegression."
+    )
+
+
+def _from_pandas(column: Any) -> pl.Series:
+    """Convert by way of NumPy, as Polars' own conversion needs PyArrow and refuses mixed columns."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return pl.Series(column.to_numpy())
+    cells = _from_python(column.astype(object).where(column.notna(), None).tolist())
+    is_named_category = column.dtype.name == "category" and cells.dtype == pl.String
+    return cells.cast(pl.Categorical) if is_named_category else cells
+
+
+def _from_python(values: Any) -> pl.Series:
+    if isinstance(values, str):
+        raise TypeError("each column must be a list of values. For one row, use predict_one.")
+    try:
+        cells = pl.Series(values)
+        if cells.dtype != pl.Object:
+            return cells
+    except (TypeError, OverflowError):
+        pass
+    # Mixed types are read as a file's cells would be.
+    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)

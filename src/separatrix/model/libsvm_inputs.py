@@ -1,0 +1,77 @@
+"""The inputs of a model that was trained on a LIBSVM file: numbered features, used as they are."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from separatrix.core.errors import InputError
+from separatrix.core.types import Data, Floats
+from separatrix.io.notes import counted, note
+from separatrix.io.table import Table
+from separatrix.io.tables import ReadOptions, Source, is_path
+
+LABEL_COLUMN = "label"
+
+
+@dataclass(frozen=True)
+class LibsvmInputs:
+    width: int
+    # A later file may never use index 0, and must still be read as the training file was.
+    index_base: int
+
+    def read(self, source: Source, target: str, options: ReadOptions) -> tuple[Table, Data]:
+        """Return the labels, as a table of one column, and the features."""
+        if not is_path(source):
+            X = self._from_memory(source)
+            return label_table(None, X.shape[0], "The array"), X
+        from separatrix.io.libsvm import read_libsvm_file  # Brings in SciPy, which tables do without.
+
+        file = read_libsvm_file(source, n_features=self.width, zero_based=self.index_base == 0)
+        self._tell_of_ignored(file.ignored_values, str(source))
+        return label_table(file.labels, file.X.shape[0], str(source)), file.X
+
+    def locate(self, table: Table, name: str) -> str:
+        return name
+
+    def _from_memory(self, source: Any) -> Data:
+        try:
+            if isinstance(source, list) and all(isinstance(row, Mapping) for row in source):
+                source = self._from_dicts(source)
+            X = source.tocsr() if hasattr(source, "tocsr") else np.asarray(source, dtype=np.float64)
+        except (TypeError, ValueError):
+            X = None
+        if X is None or X.shape[1:] != (self.width,):
+            raise InputError(
+                f"This model was trained on a LIBSVM file. Give it such a file, a matrix with "
+                f"{counted(self.width, 'column')}, or rows as {{index: value}}."
+            )
+        if not np.isfinite(X if isinstance(X, np.ndarray) else X.data).all():
+            raise InputError("The array holds NaN or infinity. Replace those values.")
+        return X
+
+    def _from_dicts(self, rows: list[Mapping[Any, float]]) -> Floats:
+        X = np.zeros((len(rows), self.width))
+        ignored = 0
+        for features, row in zip(X, rows, strict=True):
+            for index, value in row.items():
+                if 0 <= (position := int(index) - self.index_base) < self.width:
+                    features[position] = value
+                else:
+                    ignored += 1
+        self._tell_of_ignored(ignored, "The input")
+        return X
+
+    def _tell_of_ignored(self, count: int, source: str) -> None:
+        if count:
+            note(
+                f"{source}: ignored {counted(count, 'value')} outside the indices met in training, "
+                f"{self.index_base} to {self.index_base + self.width - 1}."
+            )
+
+
+def label_table(labels: Floats | None, rows: int, source: str) -> Table:
+    cells = pl.Series(LABEL_COLUMN, np.full(rows, np.nan) if labels is None else labels + 0.0)  # -0 is 0.
+    return Table(cells.to_frame(), source, np.arange(1, rows + 1))

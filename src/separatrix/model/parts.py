@@ -1,0 +1,73 @@
+"""A model's parts as JSON. Each is a dataclass, written as its kind and its fields.
+
+The format grows by new kinds, and by new fields with defaults. A field at its default is not written,
+so an older release opens every model that it can apply rightly, and refuses the rest by name.
+Kinds and field names are thus part of the format: never rename one, or change a default.
+"""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from separatrix.core.linear import LinearModel
+from separatrix.features.categories import CategoryFeature
+from separatrix.features.numbers import NumberFeature
+from separatrix.model.archive import Arrays
+from separatrix.model.classes import Classes
+from separatrix.model.libsvm_inputs import LibsvmInputs
+from separatrix.model.links import Logit
+from separatrix.model.table_inputs import TableInputs
+
+KINDS: dict[str, Any] = {
+    "table": TableInputs,
+    "libsvm": LibsvmInputs,
+    "number": NumberFeature,
+    "category": CategoryFeature,
+    "classes": Classes,
+    "linear": LinearModel,
+    "logit": Logit,
+}
+_KIND_OF = {part: kind for kind, part in KINDS.items()}
+
+
+class UnknownPartError(Exception):
+    """A kind or a field that this release does not know."""
+
+
+def to_json(value: Any, arrays: Arrays) -> Any:
+    """Describe a value, and put the arrays that it holds in `arrays`."""
+    if isinstance(value, np.ndarray):
+        name = f"array-{len(arrays)}.npy"
+        arrays[name] = value
+        return {"kind": "array", "file": name}
+    if isinstance(value, tuple):
+        return [to_json(item, arrays) for item in value]
+    if type(value) not in _KIND_OF:
+        return value
+    described = {"kind": _KIND_OF[type(value)]}
+    for field in fields(value):
+        item = getattr(value, field.name)
+        if isinstance(item, np.ndarray) or item != field.default:
+            described[field.name] = to_json(item, arrays)
+    return described
+
+
+def from_json(value: Any, arrays: Arrays) -> Any:
+    if isinstance(value, list):
+        return tuple(from_json(item, arrays) for item in value)
+    if not isinstance(value, dict):
+        return value
+    kind = value["kind"]
+    if kind == "array":
+        return arrays[value["file"]]
+    if kind not in KINDS:
+        raise UnknownPartError(f'a part of kind "{kind}"')
+    return build(KINDS[kind], {name: item for name, item in value.items() if name != "kind"}, arrays)
+
+
+def build(part: Any, described: dict[str, Any], arrays: Arrays) -> Any:
+    """Make a dataclass from the descriptions of its fields."""
+    if unknown := described.keys() - {field.name for field in fields(part)}:
+        raise UnknownPartError(f'a field "{min(unknown)}"')
+    return part(**{name: from_json(item, arrays) for name, item in described.items()})

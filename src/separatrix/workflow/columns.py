@@ -1,0 +1,65 @@
+"""A training table's columns, each read once in the role that it was given."""
+
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+
+from separatrix.core.types import Bools, Floats
+from separatrix.features.categories import Categories, CategoryFeature
+from separatrix.features.design import Block
+from separatrix.features.numbers import NumberFeature
+from separatrix.features.spelling import EMPTY
+from separatrix.io.notes import listed, shortened
+
+
+@dataclass(frozen=True, eq=False)
+class NumberColumn:
+    role: ClassVar[str] = "number"
+    name: str
+    values: Floats
+    empty_words: tuple[str, ...] = ()
+
+    def fit(self, rows: Bools) -> tuple[NumberFeature, Block]:
+        feature = NumberFeature.fit(self.name, self.values, rows, self.empty_words)
+        return feature, feature.encode(self.values)
+
+    def describe(self) -> str:
+        known = self.values[~np.isnan(self.values)]
+        extent = f"{known.min():.7g} to {known.max():.7g}" if len(known) else "no numbers"
+        return extent + _and_empty(len(self.values) - len(known))
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryColumn:
+    role: ClassVar[str] = "category"
+    name: str
+    values: Categories
+
+    def fit(self, rows: Bools) -> tuple[CategoryFeature, Block]:
+        feature = CategoryFeature.fit(self.name, self.values, rows)
+        return feature, feature.encode(self.values)
+
+    def describe(self) -> str:
+        keys, counts = self.values.keys, self.values.counts()
+        commonest_first = [i for i in np.argsort(-counts, kind="stable").tolist() if keys[i]]
+        names = [shortened(self.values.spellings[i][0], 20) for i in commonest_first]
+        return listed(names, most=3) + _and_empty(int(counts[0]) if keys[0] == EMPTY else 0)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    role: ClassVar[str] = "left out"
+    name: str
+    reason: str
+    as_asked: bool = False
+
+    def describe(self) -> str:
+        return self.reason
+
+
+Column: TypeAlias = NumberColumn | CategoryColumn | LeftOut
+
+
+def _and_empty(count: int) -> str:
+    return f"; {count:,} empty" if count else ""

@@ -1,0 +1,119 @@
+"""Labelled rows, read once, from which features can be fitted again for each fold."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from separatrix.core.errors import InputError
+from separatrix.core.types import Bools, Data, Ints
+from separatrix.features.design import Design
+from separatrix.features.spelling import key_of
+from separatrix.io.files import PathLike, open_binary
+from separatrix.io.libsvm import looks_like_libsvm, read_libsvm_file
+from separatrix.io.notes import listed, quoted
+from separatrix.io.tables import ReadOptions, Source, is_path, read_table
+from separatrix.model.classes import Classes
+from separatrix.model.libsvm_inputs import LABEL_COLUMN, LibsvmInputs, label_table
+from separatrix.model.table_inputs import TableInputs
+from separatrix.workflow.columns import Column, LeftOut
+from separatrix.workflow.roles import Role, declared_roles, read_column
+from separatrix.workflow.target import read_target
+
+Choices = Mapping[Role, Sequence[str | int]]
+
+_FIRST_BYTES = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    classes: Classes
+    y: Ints
+    columns: Sequence[Column]
+    # Fits features on the marked rows alone, and returns them with the matrix of all rows.
+    featurise: Callable[[Bools], tuple[TableInputs | LibsvmInputs, Data]]
+
+
+def read_examples(data: Source, target: str | int | None, choices: Choices, options: ReadOptions) -> Examples:
+    if not _is_libsvm(data):
+        return _from_table(data, target, choices, options)
+    if (
+        target is not None
+        or choices["number"]
+        or choices["ignore"]
+        or set(choices["category"]) - {LABEL_COLUMN}
+    ):
+        raise InputError(
+            f"{data}: this is a LIBSVM file, whose lines begin with their label and have no named columns. "
+            f"Leave out --target, --number, --category and --ignore."
+        )
+    return _from_libsvm(data, declared_classes=bool(choices["category"]))
+
+
+def _is_libsvm(data: Source) -> bool:
+    # A pipe can be read only once, so there is no looking ahead in it.
+    if not (is_path(data) and Path(data).is_file()):
+        return False
+    with open_binary(data) as stream:
+        return looks_like_libsvm(stream.read(_FIRST_BYTES))
+
+
+def _from_table(data: Source, target: str | int | None, choices: Choices, options: ReadOptions) -> Examples:
+    mentioned = [target, *(name for names in choices.values() for name in names)]
+    table = read_table(data, [name for name in mentioned if isinstance(name, str)], options)
+    names = table.frame.columns
+    if target is None:
+        which = listed([quoted(name) for name in names], 12) if table.has_header else f"1 to {len(names)}"
+        raise InputError(
+            f"{table.source}: say which column to predict with --target. The columns are {which}."
+        )
+    target = table.find(target)
+    declared = declared_roles(table, choices)
+    if declared.get(target, "category") != "category":
+        raise InputError(f"Column {quoted(target)} is the target, so it cannot go to --{declared[target]}.")
+
+    classes, labelled, y = read_target(table, target, target in declared)
+    table = table.filter(labelled)
+    sorted_by_label = np.count_nonzero(np.diff(y)) < len(classes.labels)
+    columns = [
+        read_column(table, name, declared.get(name), sorted_by_label) for name in names if name != target
+    ]
+    used = [column for column in columns if not isinstance(column, LeftOut)]
+    if not used:
+        reasons = listed([f"{quoted(column.name)} ({column.describe()})" for column in columns])
+        advice = f"Left out {reasons}. --number and --category override that." if columns else ""
+        raise InputError(f"{table.source}: there is no column to learn from. {advice}".strip())
+    has_header = table.has_header
+
+    def featurise(rows: Bools) -> tuple[TableInputs, Data]:
+        features, blocks = zip(*(column.fit(rows) for column in used), strict=True)
+        return TableInputs(tuple(names), has_header, features), Design(blocks).to_matrix()
+
+    return Examples(classes, y, columns, featurise)
+
+
+def _from_libsvm(path: PathLike, declared_classes: bool) -> Examples:
+    file = read_libsvm_file(path)
+    table = label_table(file.labels, file.X.shape[0], str(path))
+    classes, _, y = read_target(table, LABEL_COLUMN, declared_classes)
+    inputs = LibsvmInputs(int(file.X.shape[1]), int(file.index_base))
+    return Examples(_spelled_as_in(path, classes), y, [], lambda rows: (inputs, file.X))
+
+
+def _spelled_as_in(path: PathLike, classes: Classes) -> Classes:
+    """Recover spellings such as +1, reading only as far as the first line of the last class."""
+    values = classes.values().tolist()
+    spellings = dict(zip(values, classes.labels, strict=True))
+    wanted = set(values)
+    with open_binary(path) as stream:
+        for line in stream:
+            word = "".join(line[:64].decode("utf-8-sig", "replace").partition("#")[0].split()[:1])
+            if word and ":" not in word and (value := float(word)) in wanted:
+                wanted.remove(value)
+                if key_of(word) == key_of(spellings[value]):  # Not so for 1e3.
+                    spellings[value] = word
+            if not wanted:
+                break
+    are_whole = all(key_of(label).lstrip("-").isdecimal() for label in classes.labels)
+    return replace(classes, labels=tuple(spellings.values()), label_type="integer" if are_whole else "float")

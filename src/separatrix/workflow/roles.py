@@ -1,0 +1,141 @@
+"""Deciding what each column of a training table is. No guess looks at which label a row has."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from separatrix.core.errors import InputError
+from separatrix.core.progress import report
+from separatrix.features.categories import Categories
+from separatrix.features.spelling import key_of, means_no_number
+from separatrix.io.notes import quoted
+from separatrix.io.table import Numbers, Table, holds_plain_values
+from separatrix.io.written_numbers import Readings
+from separatrix.workflow.columns import CategoryColumn, Column, LeftOut, NumberColumn
+from separatrix.workflow.identifiers import is_named_like_an_id, is_running_number
+
+Role = Literal["number", "category", "ignore"]
+
+_SAMPLE_ROWS = 1000
+# Up to this many distinct values are a plausible set of categories, whatever they look like.
+_FEW_VALUES = 20
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE_OR_TIME = (
+    r"(?i)^([a-z]{3,9},? )?("
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?:\d\d(:\d\d)?( ?[ap]m)?"
+    rf"|\d\d?[-. ]+{_MONTH}[-.,\ ]+\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}}"
+    r")(,?[ T]\d\d?:\d\d.*)?$"
+)
+
+
+def declared_roles(table: Table, choices: Mapping[Role, Sequence[str | int]]) -> dict[str, Role]:
+    """Match the user's choices with the table's columns."""
+    roles: dict[str, Role] = {}
+    for role, names in choices.items():
+        for column in map(table.find, names):
+            if roles.setdefault(column, role) != role:
+                raise InputError(f"Column {quoted(column)} is given to both --{roles[column]} and --{role}.")
+    return roles
+
+
+def read_column(table: Table, name: str, declared: Role | None, sorted_by_label: bool) -> Column:
+    report(f"Reading column {quoted(name)}")
+    if declared == "ignore":
+        return LeftOut(name, "as asked", as_asked=True)
+    if declared == "category":
+        return CategoryColumn(name, Categories.of(table.cells(name)))
+    if declared == "number":
+        return _declared_numbers(table, name)
+
+    cells = table.frame[name]
+    if cells.dtype.is_temporal():
+        return LeftOut(name, "dates and times are not supported")
+    if not holds_plain_values(cells):
+        return LeftOut(name, f"{cells.dtype} values are not supported")
+    if cells.dtype.is_numeric() or (cells.dtype == pl.String and _may_hold_numbers(cells)):
+        numbers = table.numbers(name)
+        if _are_numbers(table, name, numbers):
+            return _guess_from_numbers(table, name, numbers, sorted_by_label)
+    return _guess_from_text(cells)
+
+
+def _declared_numbers(table: Table, name: str) -> NumberColumn:
+    values, strays = table.numbers(name)
+    if np.isnan(values).all():
+        raise InputError(
+            f"{table.source}: column {quoted(name)} holds no numbers. Do not pass it to --number."
+        )
+    table.refuse_extremes(name, values)
+    words = table.frame[name].filter(strays).unique().to_list()
+    return NumberColumn(name, values, tuple(sorted(set(map(key_of, words)))))
+
+
+def _sample(cells: pl.Series) -> pl.Series:
+    known = cells.drop_nulls()
+    return known.gather_every(1 + len(known) // _SAMPLE_ROWS)
+
+
+def _may_hold_numbers(cells: pl.Series) -> bool:
+    """Spare a column of words the cost of being read as numbers."""
+    if cells.cast(pl.Float64, strict=False).null_count() < len(cells):
+        return True
+    words = _sample(cells).unique()
+    return all(map(means_no_number, words)) or not np.isnan(Readings.of(words).values(None)).all()
+
+
+def _are_numbers(table: Table, name: str, numbers: Numbers) -> bool:
+    """Tell numbers from categories, and refuse a column of numbers that a few other cells spoil."""
+    known = numbers.values[~np.isnan(numbers.values)]
+    stray_count = int(numbers.strays.sum())
+    if stray_count == 0 or len(known) == 0:
+        return len(known) > 0
+    if len(np.unique(known)) > _FEW_VALUES:
+        spoilt = 9 * stray_count <= len(known) or table.frame[name].filter(numbers.strays).n_unique() <= 3
+    else:  # 0, 1, 2 and "3+" are categories; a lone "l" among them is a slip.
+        spoilt = 100 * stray_count <= len(known) or (stray_count == 1 and len(known) >= 5)
+    if spoilt and not is_named_like_an_id(name):
+        argument = shlex.quote(name)
+        raise InputError(
+            f"{table.describe_first(name, numbers.strays)} but is otherwise numeric. Fix the cell, or pass "
+            f"--category {argument}, or --number {argument} to read such cells as empty."
+        )
+    return False
+
+
+def _guess_from_numbers(table: Table, name: str, numbers: Numbers, sorted_by_label: bool) -> Column:
+    cells, values = table.frame[name], numbers.values
+    known = values[~np.isnan(values)]
+    if len(known) == len(values) and known.min() == known.max():
+        return LeftOut(name, "the same in every row")
+    if np.isfinite(known).all() and (known == np.round(known)).all():
+        if is_running_number(known, sorted_by_label):
+            return LeftOut(name, "a running number or id")
+        is_code = cells.dtype == pl.String and cells.str.contains(r"^0\d{3,}$").any()
+        if is_code or is_named_like_an_id(name):
+            return _guess_from_text(cells)
+    table.refuse_extremes(name, values)
+    return NumberColumn(name, values)
+
+
+def _guess_from_text(cells: pl.Series) -> Column:
+    name = cells.name
+    text = cells.cast(pl.String).drop_nulls()
+    distinct = text.unique()
+    empty_words = [word for word in distinct.filter(distinct.str.len_bytes() <= 4) if not key_of(word)]
+    text = text.filter(~text.is_in(empty_words)) if empty_words else text
+    count = len(distinct) - len(empty_words)
+    if count == 0:
+        return LeftOut(name, "empty in every row")
+    sample = _sample(text)
+    if 10 * sample.str.contains(_DATE_OR_TIME).sum() >= 9 * len(sample):
+        return LeftOut(name, "dates and times are not supported")
+    if (2 * count > len(text) and count > _FEW_VALUES) or (count == len(cells) and count >= 5):
+        is_prose = sample.str.count_matches(" ").sum() >= 4 * len(sample)
+        return LeftOut(name, "free text is not supported" if is_prose else "names or ids: few values repeat")
+    categories = Categories.of(cells)
+    if len(categories.keys) == 1:
+        return LeftOut(name, "the same in every row")
+    return CategoryColumn(name, categories)

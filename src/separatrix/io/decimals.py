@@ -34,15 +34,21 @@ _POWERS = np.array([_power_of_ten(exponent) for exponent in range(-_MAX_POWER, _
 
 
 @inlined
-def is_digit(byte: int) -> bool:
+def byte_at(text: bytes, at: int) -> int:
+    """Return text[at]. Clearing the sign spares compiled code a test for negative indices on every byte."""
+    return text[at & 0x7FFF_FFFF_FFFF_FFFF]
+
+
+@inlined
+def _is_digit(byte: int) -> bool:
     return (byte >= ZERO) & (byte <= ZERO + 9)
 
 
 @inlined
 def read_digits(text: bytes, at: int, number: int) -> tuple[int, int]:
     """Append the digits at `at` to `number`, until it has 18. Return it and where reading stopped."""
-    while is_digit(text[at]) and number < _FULL:
-        number = number * 10 + (text[at] - ZERO)
+    while _is_digit(byte_at(text, at)) and number < _FULL:
+        number = number * 10 + (byte_at(text, at) - ZERO)
         at += 1
     return number, at
 
@@ -57,17 +63,17 @@ def read_decimal(text: bytes, at: int) -> tuple[float, int]:
     sign, start = _read_sign(text, at)
     whole, at = read_digits(text, start, 0)
     digits, exponent, fraction = at - start, 0, 0.0
-    if text[at] == POINT:
+    if byte_at(text, at) == POINT:
         start = at + 1
         whole, at = read_digits(text, start, whole)
         digits += at - start
         exponent = start - at
         place = 1.0
-        while is_digit(text[at]):  # Digits that `whole` has no room for can still tip the rounding.
+        while _is_digit(byte_at(text, at)):  # Digits that `whole` has no room for can still tip the rounding.
             place *= 0.1
-            fraction += place * (text[at] - ZERO)
+            fraction += place * (byte_at(text, at) - ZERO)
             at += 1
-    if text[at] == SMALL_E or text[at] == CAPITAL_E:
+    if byte_at(text, at) == SMALL_E or byte_at(text, at) == CAPITAL_E:
         direction, start = _read_sign(text, at + 1)
         power, at = read_digits(text, start, 0)
         digits = min(digits, at - start)
@@ -79,9 +85,9 @@ def read_decimal(text: bytes, at: int) -> tuple[float, int]:
 
 @inlined
 def _read_sign(text: bytes, at: int) -> tuple[int, int]:
-    if text[at] == MINUS:
+    if byte_at(text, at) == MINUS:
         return -1, at + 1
-    return 1, at + (text[at] == PLUS)
+    return 1, at + (byte_at(text, at) == PLUS)
 
 
 @inlined

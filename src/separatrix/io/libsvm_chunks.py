@@ -14,9 +14,9 @@ from separatrix.core.types import Floats, Ints
 from separatrix.io.libsvm_faults import NUMBER, Fault, entry_problem, label_problem, token_at
 from separatrix.io.libsvm_scan import COLON, RETURN, scan
 
-CHUNK_BYTES = 1 << 20
-# Keeps every offset in a chunk within 32 bits.
-MAX_LINE_BYTES = 1 << 30
+CHUNK_BYTES = 1 << 19
+# Ten million entries. A file with no line breaks is refused here, instead of being read whole.
+MAX_LINE_BYTES = 1 << 28
 
 
 @dataclass(frozen=True, eq=False)

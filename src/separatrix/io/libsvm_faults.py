@@ -38,11 +38,11 @@ def token_at(text: bytes, place: int) -> bytes:
 def label_problem(token: bytes) -> str:
     """Explain why a line's first token is not a label."""
     if token.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or not token.decode(errors="replace").isprintable():
-        return "is not plain text. Save the file as UTF-8, or if it is compressed, end its name in .gz, .bz2 or .xz."
+        return "is not plain text. Save the file as UTF-8, or end an archive's name in .gz, .bz2 or .xz."
     if re.match(rb"(\d+|qid):", token):
         return "stands where the label should be. Start each line with a label; use 0 if it is unknown."
     if b"," in token:
-        return "is not a single label. Give each line one label and then a space, and write decimals with a point."
+        return "is not a single label. Give each line one label, then a space; write decimals with a point."
     return (
         f"is the label, but {_number_problem(token, 'Number the classes, and start any other line with #.')}"
     )

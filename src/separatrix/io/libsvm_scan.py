@@ -9,7 +9,7 @@ from math import nan
 
 from separatrix.core.compile import inlined, strict_kernel
 from separatrix.core.types import Floats, Ints
-from separatrix.io.decimals import read_decimal, read_digits
+from separatrix.io.decimals import byte_at, read_decimal, read_digits
 
 SPACE, TAB, LINE_FEED, RETURN, HASH, COLON = b" \t\n\r#:"
 _Q, _I, _D = b"qid"
@@ -35,15 +35,15 @@ def scan(
     rising = True
     while at < len(text):
         at = _skip_blanks(text, at)
-        if not _ends_row(text[at]):
+        if not _ends_row(byte_at(text, at)):
             label_places[rows], row_starts[rows] = at, entries
             labels[rows], at = _read_number(text, at)
             rows += 1
             at = _skip_blanks(text, _skip_query_id(text, _skip_blanks(text, at)))
             previous = -1
-            while not _ends_row(text[at]):
+            while not _ends_row(byte_at(text, at)):
                 index, colon = read_digits(text, at, 0)
-                if colon == at or text[colon] != COLON or index > max_index:
+                if colon == at or byte_at(text, colon) != COLON or index > max_index:
                     return at, lines, rows, entries, rising
                 rising &= index > previous
                 previous = index
@@ -51,7 +51,7 @@ def scan(
                 values[entries], at = _read_number(text, colon + 1)
                 entries += 1
                 at = _skip_blanks(text, at)
-        while not _ends_line(text[at]):
+        while not _ends_line(byte_at(text, at)):
             at += 1
         at += 1
         if at < len(text) and text[at - 1] == RETURN and text[at] == LINE_FEED:
@@ -63,7 +63,7 @@ def scan(
 @inlined
 def _read_number(text: bytes, at: int) -> tuple[float, int]:
     number, at = read_decimal(text, at)
-    while not _ends_token(text[at]):
+    while not _ends_token(byte_at(text, at)):
         number = nan
         at += 1
     return number, at
@@ -82,7 +82,7 @@ def _skip_query_id(text: bytes, at: int) -> int:
 
 @inlined
 def _skip_blanks(text: bytes, at: int) -> int:
-    while text[at] == SPACE or text[at] == TAB:
+    while byte_at(text, at) == SPACE or byte_at(text, at) == TAB:
         at += 1
     return at
 

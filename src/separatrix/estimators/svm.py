@@ -1,0 +1,62 @@
+"""The linear support vector machine."""
+
+from typing import Any
+
+from separatrix.estimators.convex import ConvexClassifier
+from separatrix.estimators.inputs import checked_choice, checked_number
+from separatrix.objectives.losses import Hinge, SquaredHinge
+
+_LOSSES: dict[str, type[SquaredHinge | Hinge]] = {"squared_hinge": SquaredHinge, "hinge": Hinge}
+
+
+class LinearSVC(ConvexClassifier):
+    """Minimise C × Σ weight × (squared) hinge loss + ‖w‖² / 2, one class against the rest.
+
+    Parameters and fitted attributes are scikit-learn's, but for these:
+
+    - `tol` is the relative distance from the optimal objective at which to stop: by default 1e-6, or
+      1e-4 for the hinge.
+    - The intercept is unpenalised unless `intercept_scaling` is a number.
+    - `dual` changes nothing, and `warm_start` begins from the last fit.
+    - `gap_` bounds the distance reached, and `converged_` says whether that is within `tol`.
+
+    >>> model = LinearSVC(loss="hinge", C=100, tol=1e-9).fit([[0], [1], [3], [4]], [0, 0, 1, 1])
+    >>> round(model.hyperplane_.distance([3]), 3)
+    1.0
+    """
+
+    def __init__(
+        self,
+        penalty: str = "l2",
+        loss: str = "squared_hinge",
+        *,
+        dual: bool | str = "auto",
+        tol: float | None = None,
+        C: float = 1.0,
+        multi_class: str = "ovr",
+        fit_intercept: bool = True,
+        intercept_scaling: float | None = None,
+        class_weight: Any = None,
+        verbose: int = 0,
+        random_state: Any = None,
+        max_iter: int = 1000,
+        warm_start: bool = False,
+    ) -> None:
+        self.penalty = penalty
+        self.loss = loss
+        self.dual = dual
+        self.tol = tol
+        self.C = C
+        self.multi_class = multi_class
+        self.fit_intercept = fit_intercept
+        self.intercept_scaling = intercept_scaling
+        self.class_weight = class_weight
+        self.verbose = verbose
+        self.random_state = random_state
+        self.max_iter = max_iter
+        self.warm_start = warm_start
+
+    def _loss_and_c(self) -> tuple[type[SquaredHinge | Hinge], float]:
+        checked_choice("penalty", self.penalty, ("l2",))
+        checked_choice("multi_class", self.multi_class, ("ovr",))
+        return _LOSSES[checked_choice("loss", self.loss, tuple(_LOSSES))], checked_number("C", self.C)

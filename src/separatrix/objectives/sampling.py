@@ -1,0 +1,68 @@
+"""Drawing the rows that shape the Hessian most. A row's importance is its curvature × its leverage."""
+
+from functools import cached_property
+
+import numpy as np
+
+from separatrix.core.compile import kernel
+from separatrix.core.types import Floats, Ints
+from separatrix.matrix.base import Sample, Units
+from separatrix.objectives.objective import Objective
+
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+# A threshold is estimated from enough rows that about this many of them would be drawn.
+_PROBE_DRAWS = 100
+# Enough rows to tell each column's centre and spread.
+_UNITS_ROWS = 1000
+
+
+class Sampler:
+    def __init__(self, objective: Objective) -> None:
+        self._objective = objective
+
+    def draw(self, curvature: Floats, count: float, weights: Floats) -> Sample:
+        """Take about `count` rows, and raise their `weights` so that they stand for all that have curvature."""
+        threshold = self._threshold(curvature, count) if count < len(curvature) else 0
+        if not threshold:
+            rows = (curvature > 0).nonzero()[0]
+            return Sample(rows, weights[rows])
+        rows = np.empty(len(curvature), np.intp)
+        rows = rows[: _draw(curvature, self._leverage, threshold, rows)]
+        return Sample(
+            rows, weights[rows] * np.maximum(threshold / (curvature[rows] * self._leverage[rows]), 1)
+        )
+
+    def _threshold(self, curvature: Floats, count: float) -> float:
+        """Return the importance above which a row is surely drawn; zero if all rows are needed."""
+        # An odd stride avoids falling in step with rows that come in pairs or tens.
+        stride = int(count // _PROBE_DRAWS) | 1
+        probe = curvature[::stride]
+        if np.count_nonzero(probe > 0) * stride <= count:
+            return 0.0
+        probe = np.sort((probe * self._leverage[::stride])[probe > 0])
+        drawn = np.cumsum(probe) / probe + np.arange(len(probe) - 1, -1, -1)
+        n_uncertain = max(1, np.count_nonzero(drawn * stride > count))
+        return float(probe[:n_uncertain].sum() / (count / stride - (len(probe) - n_uncertain)))
+
+    @cached_property
+    def _leverage(self) -> Floats:
+        """How far each row lies from the rest, in standardised columns."""
+        matrix, weights = self._objective.matrix, self._objective.weights
+        rows = (weights > 0).nonzero()[0]
+        rows = rows[:: len(rows) // _UNITS_ROWS | 1].copy()
+        mean, variance = matrix.moments(Sample(rows, np.full(len(rows), 1 / len(rows))))
+        variance += self._objective.penalty.strength / weights.sum() + 1e-12 * mean**2
+        # A column that these rows never vary gets a large scale, which favours the rows that do vary it.
+        distances = matrix.squared_distances(Units(mean, 1 / np.sqrt(np.maximum(variance, 1e-100))))
+        return np.clip(distances, 1, 1e30, out=distances).astype(np.float32)
+
+
+@kernel
+def _draw(curvature: Floats, leverage: Floats, threshold: float, rows: Ints) -> int:
+    # Multiples of the golden ratio are spread more evenly than random numbers, and need no seed.
+    count = 0
+    for i in range(len(curvature)):
+        spread = (i + 1) * _GOLDEN_RATIO
+        rows[count] = i
+        count += curvature[i] * leverage[i] > threshold * (spread - np.floor(spread))
+    return count

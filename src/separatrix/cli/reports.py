@@ -43,7 +43,7 @@ def show_training(summary: dict[str, Any], data: str, saved_as: str | None) -> N
         _baseline(summary["baseline_error"], summary["commonest_class"]),
     )
     if high < summary["baseline_error"]:
-        _say(f"On new rows like these, expect about {percent(1 - summary['error'])} right.")
+        _say(f"On new rows like these, expect {percent(1 - high)} to {percent(1 - low)} right.")
     else:
         _say(_text("The model is not clearly better than always answering the commonest class.", "yellow"))
     if saved_as:

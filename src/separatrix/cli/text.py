@@ -13,8 +13,9 @@ def printable(text: str) -> str:
 def percent(fraction: float) -> str:
     """Show enough digits that a few mistakes never look like none.
 
-    >>> percent(0.1234), percent(0.00012), percent(0)
-    ('12.3%', '0.012%', '0.0%')
+    >>> percent(0.1234), percent(0.00012), percent(0.9999), percent(0)
+    ('12.3%', '0.01%', '99.99%', '0.0%')
     """
-    decimals = next((n for n in range(1, 7) if fraction * 10 ** (n + 2) >= (2 if n == 1 else 10)), 1)
+    nearness = min(fraction, 1 - fraction)
+    decimals = next((n for n in range(1, 7) if nearness * 10 ** (n + 2) > 0.5), 1)
     return f"{fraction:.{decimals}%}"

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from separatrix.core.limits import MAX_MAGNITUDE
 from separatrix.core.types import Bools, Floats
 from separatrix.features.design import Block
 
@@ -37,6 +38,7 @@ class NumberFeature:
 
     def encode(self, values: Floats) -> Block:
         empty = np.isnan(values)
-        scaled = (values - self.mean) / self.deviation
+        reach = MAX_MAGNITUDE / 2 * self.deviation  # Beyond it, a far-out value would overflow.
+        scaled = np.clip(values - self.mean, -reach, reach) / self.deviation
         scaled[empty] = self.flags_empty
         return Block(self.width, (empty & self.flags_empty).astype(np.int32), scaled)

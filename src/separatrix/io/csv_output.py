@@ -37,7 +37,7 @@ def print_csv(frame: pl.DataFrame) -> None:
         control = r"[\p{Cc}--\n]"
         frame = frame.with_columns(pl.col(pl.String).str.replace_all(control, "\ufffd"))
         frame.columns = pl.Series(frame.columns).str.replace_all(control, "\ufffd").to_list()
-    for piece in map(memoryview, _pieces(frame)):
+    for piece in _pieces(frame):
         while piece:  # An unbuffered stream may take only a part.
             piece = piece[sys.stdout.buffer.write(piece) :]
 

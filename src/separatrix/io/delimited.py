@@ -1,12 +1,14 @@
 """Reading CSV and its kin as people save them. Every line becomes a row, a note or an error."""
 
+import re
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from separatrix.core.errors import InputError
-from separatrix.core.types import Ints
+from separatrix.core.types import Bools, Ints
 from separatrix.io.files import PathLike, read_bytes
 from separatrix.io.layout import Layout, find_layout
 from separatrix.io.notes import counted, note, quoted
@@ -15,10 +17,17 @@ from separatrix.io.table import Table, refuse_repeated_names, unnamed
 from separatrix.io.written_numbers import DecimalMark
 
 _SAMPLE_CHARACTERS = 1 << 20
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+
+
+class _Rows(NamedTuple):
+    frame: pl.DataFrame
+    lines: Ints  # Where each row begins, counting from 0.
+    blank: Bools  # Which rows are blank lines.
 
 
 def read_delimited(
-    path: PathLike, expected_names: Collection[str], encoding: str, decimal: DecimalMark | None
+    path: PathLike, expected_names: Collection[str] | None, encoding: str, decimal: DecimalMark | None
 ) -> Table:
     text = _read_text(path, encoding)
     sample_end = text.find("\n", _SAMPLE_CHARACTERS)
@@ -29,7 +38,7 @@ def read_delimited(
         note(f"{path}: skipped {counted(len(title), 'line')} above the table, from {quoted(title[0])}.")
 
     start = sum(len(line) + 1 for line in top[: layout.first.line])
-    frame, lines = _split_regular(text[start:], layout) or _split_irregular(text, layout, path)
+    frame, lines, blank = _split_regular(text[start:], layout) or _split_irregular(text, layout, path)
     header = layout.first.cells if layout.has_header else [""] * frame.width
     names = [name or unnamed(position) for position, name in enumerate(header)]
     refuse_repeated_names(names, str(path))
@@ -37,7 +46,7 @@ def read_delimited(
 
     table = Table(frame, str(path), lines + 1, layout.has_header, layout.separator, decimal)
     _refuse_long_cells(table, len(text))
-    return _data_rows(table)
+    return _data_rows(table, blank)
 
 
 def _read_text(path: PathLike, encoding: str) -> str:
@@ -52,12 +61,14 @@ def _read_text(path: PathLike, encoding: str) -> str:
             f"{path}, line {line}: this is not {encoding} text. Save the file as UTF-8, or name its "
             f"encoding: Windows programs often need --encoding cp1252 or --encoding utf-16."
         ) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).rstrip("\n")
 
 
-def _split_regular(text: str, layout: Layout) -> tuple[pl.DataFrame, Ints] | None:
+def _split_regular(text: str, layout: Layout) -> _Rows | None:
     """Split with Polars, which is many times faster, if the result proves to be one full row per line."""
-    if layout.separator == " ":
+    # Polars does not merge runs of spaces, and it drops a quote in the middle of a cell.
+    plain = f'[^{layout.separator}\n"]'
+    if layout.separator == " " or ('"' in text and re.search(f'"(?<={plain}"){plain}', text)):
         return None
     data = text.encode()
     try:
@@ -65,31 +76,30 @@ def _split_regular(text: str, layout: Layout) -> tuple[pl.DataFrame, Ints] | Non
     except pl.exceptions.PolarsError:
         return None
     octets = np.frombuffer(data, np.uint8)
-    line_count = np.count_nonzero(octets == ord("\n")) + (not data.endswith(b"\n"))
-    if frame.shape != (line_count, len(layout.first.cells)):
+    blank = np.diff(np.flatnonzero(octets == ord("\n")), prepend=-1, append=len(data)) == 1
+    if frame.shape != (len(blank), len(layout.first.cells)):
         return None
-    # Polars pads a short row in silence, but the count of separators gives it away.
-    between_cells = np.count_nonzero(octets == ord(layout.separator))
-    if b'"' in data:
-        if f'{layout.separator} "'.encode() in data:  # Polars would keep such quotes in the cell.
-            return None
-        inside = pl.all().str.count_matches(layout.separator, literal=True).sum()
-        between_cells -= sum(frame.select(inside).row(0))
     if frame[:, -1].has_nulls():
-        blank_lines = np.count_nonzero((octets[1:] == ord("\n")) & (octets[:-1] == ord("\n")))
-        if between_cells != (line_count - blank_lines) * (frame.width - 1):
+        # Polars pads a short row in silence, but the count of separators gives it away.
+        separators = np.count_nonzero(octets == ord(layout.separator))
+        if '"' in text:
+            inside_cells = pl.all().str.count_matches(layout.separator, literal=True).sum()
+            separators -= sum(frame.select(inside_cells).row(0))
+        if separators != np.count_nonzero(~blank) * (frame.width - 1):
             return None
-    stripped = pl.all().str.strip_chars()
-    return frame.select(stripped.replace("", None)), layout.first.line + np.arange(line_count)
+    frame = frame.select(pl.all().str.strip_chars().replace("", None))
+    return _Rows(frame, layout.first.line + np.arange(len(blank)), blank)
 
 
-def _split_irregular(text: str, layout: Layout, path: PathLike) -> tuple[pl.DataFrame, Ints]:
+def _split_irregular(text: str, layout: Layout, path: PathLike) -> _Rows:
     width = len(layout.first.cells)
     # A header may end in separators that the rows lack.
     needed = max(i + 1 for i, cell in enumerate(layout.first.cells) if cell) if layout.has_header else width
     cells: list[str] = []
-    lines = []
-    for line, row in split_records(text.removesuffix("\n").split("\n"), layout.separator, layout.first.line):
+    lines, blank = [], []
+    for line, row in split_records(text.split("\n"), layout.separator, layout.first.line):
+        lines.append(line)
+        blank.append(len(row) < needed and not any(row))
         if len(row) != width:
             if any(row[width:]) or (len(row) < needed and any(row)):
                 raise InputError(
@@ -99,30 +109,42 @@ def _split_irregular(text: str, layout: Layout, path: PathLike) -> tuple[pl.Data
                 )
             row = (row + [""] * width)[:width]
         cells += row
-        lines.append(line)
     flat = pl.Series(cells, dtype=pl.String).replace("", None)
-    return pl.DataFrame({unnamed(i): flat.gather_every(width, i) for i in range(width)}), np.array(lines)
+    frame = pl.DataFrame({unnamed(i): flat.gather_every(width, i) for i in range(width)})
+    return _Rows(frame, np.array(lines), np.array(blank))
 
 
 def _refuse_long_cells(table: Table, file_length: int) -> None:
     if file_length > MAX_CELL_CHARACTERS:
-        for cells in table.frame:
-            if (too_long := cells.str.len_bytes() > MAX_CELL_CHARACTERS).any():
-                place = table.describe_first(cells.name, too_long.fill_null(False).to_numpy())
+        for name in table.frame.columns:
+            if (too_long := table[name].str.len_bytes() > MAX_CELL_CHARACTERS).any():
+                place = table.describe_first(name, too_long.fill_null(False).to_numpy())
                 raise InputError(f"{place}, which is over the limit of {MAX_CELL_CHARACTERS:,} bytes.")
 
 
-def _data_rows(table: Table) -> Table:
-    """Drop the header, its repeats where files were joined, and empty rows."""
-    empty = np.ones(len(table), bool)
+def _data_rows(table: Table, blank: Bools) -> Table:
+    """Drop what is no example. A row of empty cells amid others stays, to keep predictions in step."""
+    filled = np.zeros(len(table), bool)
     headers = np.full(len(table), table.has_header)
-    for cells in table.frame:
-        if empty.any():
-            empty &= cells.is_null().to_numpy()
+    for name in table.frame.columns:
+        cells = table[name]
+        if not filled[-1]:
+            filled |= cells.is_not_null().to_numpy()
         if headers[1:].any():
             headers &= cells.eq_missing(cells[0]).to_numpy()
-    if count := int(empty.sum()):
-        note(f"{table.source}: skipped {counted(count, 'empty row')}.")
-    if count := int(headers[1:].sum()):
-        note(f"{table.source}: skipped {counted(count, 'repeat')} of the header.")
-    return table.filter(~(empty | headers))
+    last = int(np.flatnonzero(filled)[-1])
+    # With one column, a blank line is how an empty cell is written.
+    empty = (np.arange(len(table)) > last) | (blank & (table.frame.width > 1))
+    totals = np.zeros(len(table), bool)
+    totals[last] = _is_totals_row(table.frame, last)
+
+    skipped = {"empty row": empty.sum(), "repeated header": headers[1:].sum(), "row of totals": totals.sum()}
+    if counts := [counted(int(count), kind) for kind, count in skipped.items() if count]:
+        note(f"{table.source}: skipped {' and '.join(counts)}.")
+    return table.filter(~(empty | headers | totals))
+
+
+def _is_totals_row(frame: pl.DataFrame, row: int) -> bool:
+    position, word = next((i, cell) for i, cell in enumerate(frame.row(row)) if cell)
+    # "Total" can also be a category, but then its row is complete or the word comes up again.
+    return bool(_TOTAL.fullmatch(word)) and None in frame.row(row) and (frame[:, position] == word).sum() == 1

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
+
 from separatrix.features.spelling import key_of, means_no_number, name_key
 from separatrix.io.records import Record, split_records
 
@@ -13,8 +15,6 @@ from separatrix.io.records import Record, split_records
 _SEPARATORS = ("\t", ";", "|", ",")
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
-# The first columns are enough to tell a header from data.
-_JUDGED_COLUMNS = 50
 _NUMBER = re.compile(r"[-+]?[$€£]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?%?")
 
 
@@ -25,9 +25,12 @@ class Layout:
     has_header: bool
 
 
-def find_layout(lines: Sequence[str], expected_names: Collection[str]) -> Layout | None:
-    """Judge from a file's first lines, helped by the names that its header should hold. None if blank."""
-    names = {name_key(name) for name in expected_names if not _NUMBER.fullmatch(name)}
+def find_layout(lines: Sequence[str], expected_names: Collection[str] | None) -> Layout | None:
+    """Judge from a file's first lines, or return None if they are blank.
+
+    `expected_names` are some that its header should hold, or None if it should have no header.
+    """
+    names = set(map(name_key, expected_names or ())) - {""}
     samples = {separator: _sample(lines, separator) for separator in _SEPARATORS}
     samples = {separator: rows for separator, rows in samples.items() if rows}
     if len(samples) < len(_SEPARATORS):  # Nothing but separators.
@@ -37,15 +40,17 @@ def find_layout(lines: Sequence[str], expected_names: Collection[str]) -> Layout
     if _merit(rows, names) == (0, 0) and _merit(spaced := _sample(lines, " "), names)[1] == len(spaced):
         separator, rows = " ", spaced
 
-    # A title has fewer cells than the table, or as many with most of them empty.
-    width = _usual_width(rows)
-    usually_filled = sorted(row.filled() for row in rows)[len(rows) // 2]
+    width, usually_filled = _usual_width(rows), sorted(row.filled() for row in rows)[len(rows) // 2]
     top = rows[:_MOST_TITLE_ROWS]
-    named = max(top, key=lambda row: (_named(row, names), 2 * row.filled() > usually_filled))
-    start = next((i for i, row in enumerate(top) if not _is_title(row, width, usually_filled)), 0)
-    if _named(named, names) and not _recurs(named, rows):
-        return Layout(separator, named, has_header=True)
-    return Layout(separator, rows[start], _is_header(rows[start], rows[start + 1 :]))
+    in_table = [not _is_title(row, width, usually_filled) for row in top]
+    start = int(np.argmax(in_table))
+    named = [_named(row, names) for row in top]
+    best = max(range(len(top)), key=lambda i: (named[i], in_table[i]))
+    # Below the first row, a name that several rows hold is a value that happens to match.
+    if named[best] and (best == start or named.count(named[best]) <= 2):
+        return Layout(separator, top[best], has_header=True)
+    has_header = _is_header(rows[start], rows[start + 1 :], by_default=expected_names is not None)
+    return Layout(separator, rows[start], has_header)
 
 
 def _sample(lines: Sequence[str], separator: str) -> list[Record]:
@@ -58,7 +63,7 @@ def _usual_width(rows: list[Record]) -> int:
 
 
 def _named(row: Record, names: set[str]) -> int:
-    return len(names.intersection(map(name_key, row.cells[:_JUDGED_COLUMNS] + row.cells[-1:])))
+    return len(names.intersection(name_key(cell) for cell in row.cells if not _NUMBER.fullmatch(cell)))
 
 
 def _merit(rows: list[Record], names: set[str]) -> tuple[int, int]:
@@ -68,34 +73,39 @@ def _merit(rows: list[Record], names: set[str]) -> tuple[int, int]:
     return max(_named(row, names) for row in rows[:_MOST_TITLE_ROWS]), agreeing
 
 
+def _is_word(cell: str) -> bool:
+    return not (_NUMBER.fullmatch(cell) or means_no_number(cell))
+
+
 def _is_title(row: Record, width: int, usually_filled: int) -> bool:
-    if len(row.cells) == 1 < width:
+    """A title has fewer cells than the table, or as many with most of them empty."""
+    if len(row.cells) != width and (len(row.cells) == 1 or row.cells[0].startswith("#")):
         return True
     could_be_data = len(row.cells) == width and any(map(_NUMBER.fullmatch, row.cells))
     return 2 * row.filled() <= usually_filled and not could_be_data
 
 
-def _recurs(row: Record, rows: list[Record]) -> bool:
-    """Say whether a row is data, as its words come up again in their columns. A repeated header is not."""
-    others = [other.cells for other in rows if other.cells != row.cells]
-    cells = [(i, key_of(cell)) for i, cell in enumerate(row.cells[:_JUDGED_COLUMNS])]
-    words = [(i, key) for i, key in cells if key and not _NUMBER.fullmatch(key)]
-    again = sum(any(key_of(other[i]) == key for other in others if i < len(other)) for i, key in words)
-    return 2 * again > len(words)
-
-
-def _is_header(first: Record, body: list[Record]) -> bool:
-    if len(first.cells) > 2 and first.cells == [str(i) for i in range(len(first.cells))]:
-        return True  # As pandas names columns.
-    number_on_top = new_word_on_top = False
+def _is_header(first: Record, body: list[Record], by_default: bool) -> bool:
+    """Let each column vote on whether its top cell is of a kind with those below."""
+    if first.cells[:4] == ["0", "1", "2", "3"]:  # As pandas names columns.
+        return True
+    repeats = sum(row.cells == first.cells for row in body)  # A duplicate row, or joined files.
+    over_numbers = new_words = known_words = 0
     for i, top in enumerate(first.cells):
-        below = [row.cells[i] for row in body if i < len(row.cells)] if top else []
-        if _NUMBER.fullmatch(top):
-            number_on_top = True
-        elif (below := [cell for cell in below if not means_no_number(cell)]) and not means_no_number(top):
-            if 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in below) > len(below):
-                return True
-            # In a file sorted by a column, even its rarest value would come up again soon.
-            keys = Counter(map(key_of, below))
-            new_word_on_top |= key_of(top) not in keys and min(keys.values()) >= 5
-    return not _recurs(first, body) and (new_word_on_top or not number_on_top)
+        if not _is_word(top):
+            continue
+        below = [cell for row in body for cell in row.cells[i : i + 1]]
+        words = Counter(map(key_of, filter(_is_word, below)))
+        if sum(map(bool, map(_NUMBER.fullmatch, below))) > 2 * (words.total() - repeats):
+            over_numbers += 1
+        elif key_of(top) in words:
+            known_words += 1
+        elif min(words.values(), default=0) >= 5:  # A new word surprises only where all the others repeat.
+            new_words += 1
+    if repeats:
+        return over_numbers > 0
+    # Names can be numbers too, such as years, so all of those share one vote.
+    against = known_words + any(map(_NUMBER.fullmatch, first.cells))
+    if over_numbers + new_words != against:
+        return over_numbers + new_words > against
+    return new_words > 0 if against else by_default

@@ -34,7 +34,9 @@ def listed(items: Sequence[str], most: int = 5) -> str:
     >>> listed(["a", "b", "c", "d"], most=2)
     'a, b and 2 more'
     """
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+    if len(items) <= most + 1:  # The last item is no longer than "and 1 more".
+        return ", ".join(items)
+    return f"{', '.join(items[:most])} and {len(items) - most:,} more"
 
 
 def did_you_mean(name: str, choices: Iterable[str]) -> str:

@@ -42,6 +42,10 @@ class Table:
     def __len__(self) -> int:
         return self.frame.height
 
+    def __getitem__(self, column: str) -> pl.Series:
+        # Polars would read a name such as "^a$" as a pattern in every operation on the series.
+        return self.frame[column].alias("")
+
     def filter(self, rows: Bools) -> Self:
         return self if rows.all() else replace(self, frame=self.frame.filter(rows), places=self.places[rows])
 
@@ -51,7 +55,7 @@ class Table:
     def describe_first(self, column: str, rows: Bools) -> str:
         """Begin a message about the first of the marked cells."""
         row = int(rows.argmax())
-        return f"{self.place(row)}: column {quoted(column)} holds {quoted(self.frame[column][row])}"
+        return f"{self.place(row)}: column {quoted(column)} holds {quoted(self[column][row])}"
 
     def match(self, name: str) -> str | None:
         """Return the column with this name, or the only one with another spelling of it."""
@@ -77,7 +81,7 @@ class Table:
 
     def cells(self, column: str) -> pl.Series:
         """Return a column of plain values."""
-        cells = self.frame[column]
+        cells = self[column]
         if not holds_plain_values(cells):
             raise InputError(
                 f"{self.source}: column {quoted(column)} holds {cells.dtype} values. "
@@ -129,9 +133,9 @@ class Table:
 
     @cached_property
     def _proven_mark(self) -> DecimalMark | None:
-        text = [cells for cells in self.frame.get_columns() if cells.dtype == pl.String]
-        step = 1 + len(self) * len(text) // _SAMPLE_CELLS
-        sample = [cell for cells in text for cell in cells[::step].to_list()]
+        text = self.frame.select(pl.col(pl.String))
+        rows = text.gather_every(1 + text.height * text.width // _SAMPLE_CELLS).rows() if text.width else []
+        sample = [cell for row in rows for cell in row]
         return Readings.of(pl.Series(sample, dtype=pl.String)).proven_mark()
 
     @cached_property

@@ -40,14 +40,18 @@ def is_path(source: Source) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def read_table(source: Source, expected_names: Collection[str], options: ReadOptions) -> Table:
-    """Read a table. The names that it should hold help to find a file's header and separator."""
+def read_table(source: Source, expected_names: Collection[str] | None, options: ReadOptions) -> Table:
+    """Read a table. The names that it should hold, or None for no header, help to find a file's layout."""
     decimal = _DECIMAL_MARKS[options.decimal]
     if is_path(source):
         _refuse_other_formats(source)
-        return read_delimited(source, expected_names, options.encoding, decimal)
-    frame = _to_polars(source).with_columns(pl.col(pl.String).str.strip_chars())
-    return Table(frame, _IN_MEMORY, np.arange(1, frame.height + 1), decimal=decimal)
+        table = read_delimited(source, expected_names, options.encoding, decimal)
+    else:
+        frame = _to_polars(source).with_columns(pl.col(pl.String).str.strip_chars())
+        table = Table(frame, _IN_MEMORY, np.arange(1, frame.height + 1), decimal=decimal)
+    if len(table) == 0:
+        raise InputError(f"{table.source}: there are no rows of data.")
+    return table
 
 
 def _refuse_other_formats(path: PathLike) -> None:
@@ -84,8 +88,8 @@ def _from_pandas(column: Any) -> pl.Series:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return pl.Series(column.to_numpy())
     cells = _from_python(column.astype(object).where(column.notna(), None).tolist())
-    is_named_category = column.dtype.name == "category" and cells.dtype == pl.String
-    return cells.cast(pl.Categorical) if is_named_category else cells
+    is_category = column.dtype.name == "category" and (cells.dtype == pl.String or cells.dtype.is_numeric())
+    return cells.cast(pl.String).cast(pl.Categorical) if is_category else cells
 
 
 def _from_python(values: Any) -> pl.Series:

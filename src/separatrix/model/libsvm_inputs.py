@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,13 @@ import polars as pl
 
 from separatrix.core.errors import InputError
 from separatrix.core.types import Data, Floats
+from separatrix.io.files import open_binary
 from separatrix.io.notes import counted, note
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, is_path
 
 LABEL_COLUMN = "label"
+_FIRST_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,12 @@ class LibsvmInputs:
         """Return the labels, as a table of one column, and the features."""
         if not is_path(source):
             X = self._from_memory(source)
-            return label_table(None, X.shape[0], "The array"), X
+            return label_table(np.full(X.shape[0], np.nan), "The array"), X
         from separatrix.io.libsvm import read_libsvm_file  # Brings in SciPy, which tables do without.
 
         file = read_libsvm_file(source, n_features=self.width, zero_based=self.index_base == 0)
         self._tell_of_ignored(file.ignored_values, str(source))
-        return label_table(file.labels, file.X.shape[0], str(source)), file.X
+        return label_table(file.labels, str(source)), file.X
 
     def locate(self, table: Table, name: str) -> str:
         return name
@@ -72,6 +75,16 @@ class LibsvmInputs:
             )
 
 
-def label_table(labels: Floats | None, rows: int, source: str) -> Table:
-    cells = pl.Series(LABEL_COLUMN, np.full(rows, np.nan) if labels is None else labels + 0.0)  # -0 is 0.
-    return Table(cells.to_frame(), source, np.arange(1, rows + 1))
+def label_table(labels: Floats, source: str) -> Table:
+    frame = pl.DataFrame({LABEL_COLUMN: labels + 0.0})  # Adding zero turns -0 into 0.
+    return Table(frame, source, np.arange(1, len(labels) + 1))
+
+
+def is_libsvm_file(source: Source) -> bool:
+    # A pipe can be read only once, so there is no looking ahead in it.
+    if not (is_path(source) and Path(source).is_file()):
+        return False
+    from separatrix.io.libsvm import looks_like_libsvm
+
+    with open_binary(source) as stream:
+        return looks_like_libsvm(stream.read(_FIRST_BYTES))

@@ -73,9 +73,7 @@ class Model:
         if self.link:
             for label, column in zip(self.output.labels, self.link(scores).T, strict=True):
                 answers[f"probability_{label}"] = pl.Series(column)
-        kept = {
-            f"input_{name}" if name in answers else name: table.frame[name] for name in map(table.find, keep)
-        }
+        kept = {f"input_{name}" if name in answers else name: table[name] for name in map(table.find, keep)}
         return pl.DataFrame(kept | answers)
 
     def evaluate(self, data: Source, **options: Any) -> Evaluation:
@@ -97,8 +95,6 @@ class Model:
     def _score(self, data: Source, options: dict[str, Any]) -> tuple[Table, Floats]:
         report("Reading the rows")
         table, X = self.inputs.read(data, self.output.column, ReadOptions(**options))
-        if len(table) == 0:
-            raise InputError(f"{table.source}: there are no rows of data.")
         report("Predicting")
         return table, self.linear.scores(X)
 

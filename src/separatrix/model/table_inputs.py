@@ -1,6 +1,5 @@
 """The inputs of a model that was trained on a table: finding its columns again, and encoding them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -14,6 +13,7 @@ from separatrix.features.spelling import key_of
 from separatrix.io.notes import counted, listed, note, quoted
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, read_table
+from separatrix.model.libsvm_inputs import is_libsvm_file
 
 Feature: TypeAlias = NumberFeature | CategoryFeature
 
@@ -30,7 +30,17 @@ class TableInputs:
 
     def read(self, source: Source, target: str, options: ReadOptions) -> tuple[Table, Design]:
         """Return the table, with its columns named as in training, and its features."""
-        table = read_table(source, self.columns if self.has_header else (), options)
+        try:
+            return self._read(source, target, options)
+        except InputError:
+            if is_libsvm_file(source):
+                raise InputError(
+                    f"{source}: this is a LIBSVM file, but the model learned from a table."
+                ) from None
+            raise
+
+    def _read(self, source: Source, target: str, options: ReadOptions) -> tuple[Table, Design]:
+        table = read_table(source, self.columns if self.has_header else None, options)
         needed = [feature.column for feature in self.features]
         if not table.has_header or not (self.has_header or all(map(table.match, needed))):
             table = self._named_by_position(table, target)
@@ -80,10 +90,12 @@ def _encode(feature: Feature, table: Table, column: str) -> Block:
 def _encode_numbers(feature: NumberFeature, table: Table, column: str) -> Block:
     values, strays = table.numbers(column)
     if strays.any():
-        strays[strays] = _not_among(table.frame[column].filter(strays).to_list(), feature.empty_words)
+        words = table[column].filter(strays).cast(str)
+        strays[strays] = [key_of(word) not in feature.empty_words for word in words]
     if strays.any():
         raise InputError(
-            f"{table.describe_first(column, strays)}, but the model needs a number. Fix the cell, or empty it."
+            f"{table.describe_first(column, strays)}, but the model needs a number. "
+            f"Fix the cell, or empty it."
         )
     table.refuse_extremes(column, values)
     if not feature.flags_empty and (count := int(np.isnan(values).sum())):
@@ -92,10 +104,6 @@ def _encode_numbers(feature: NumberFeature, table: Table, column: str) -> Block:
             f"in training. Used its training mean, {feature.mean:.4g}."
         )
     return feature.encode(values)
-
-
-def _not_among(cells: Sequence[object], keys: Sequence[str]) -> list[bool]:
-    return [key_of(str(cell)) not in keys for cell in cells]
 
 
 def _shown(categories: Categories, code: int) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -11,19 +10,17 @@ from separatrix.core.types import Bools, Data, Ints
 from separatrix.features.design import Design
 from separatrix.features.spelling import key_of
 from separatrix.io.files import PathLike, open_binary
-from separatrix.io.libsvm import looks_like_libsvm, read_libsvm_file
+from separatrix.io.libsvm import read_libsvm_file
 from separatrix.io.notes import listed, quoted
-from separatrix.io.tables import ReadOptions, Source, is_path, read_table
+from separatrix.io.tables import ReadOptions, Source, read_table
 from separatrix.model.classes import Classes
-from separatrix.model.libsvm_inputs import LABEL_COLUMN, LibsvmInputs, label_table
+from separatrix.model.libsvm_inputs import LABEL_COLUMN, LibsvmInputs, is_libsvm_file, label_table
 from separatrix.model.table_inputs import TableInputs
 from separatrix.workflow.columns import Column, LeftOut
 from separatrix.workflow.roles import Role, declared_roles, read_column
 from separatrix.workflow.target import read_target
 
 Choices = Mapping[Role, Sequence[str | int]]
-
-_FIRST_BYTES = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +33,7 @@ class Examples:
 
 
 def read_examples(data: Source, target: str | int | None, choices: Choices, options: ReadOptions) -> Examples:
-    if not _is_libsvm(data):
+    if not is_libsvm_file(data):
         return _from_table(data, target, choices, options)
     if (
         target is not None
@@ -49,14 +46,6 @@ def read_examples(data: Source, target: str | int | None, choices: Choices, opti
             f"Leave out --target, --number, --category and --ignore."
         )
     return _from_libsvm(data, declared_classes=bool(choices["category"]))
-
-
-def _is_libsvm(data: Source) -> bool:
-    # A pipe can be read only once, so there is no looking ahead in it.
-    if not (is_path(data) and Path(data).is_file()):
-        return False
-    with open_binary(data) as stream:
-        return looks_like_libsvm(stream.read(_FIRST_BYTES))
 
 
 def _from_table(data: Source, target: str | int | None, choices: Choices, options: ReadOptions) -> Examples:
@@ -75,7 +64,7 @@ def _from_table(data: Source, target: str | int | None, choices: Choices, option
 
     classes, labelled, y = read_target(table, target, target in declared)
     table = table.filter(labelled)
-    sorted_by_label = np.count_nonzero(np.diff(y)) < len(classes.labels)
+    sorted_by_label = int(np.count_nonzero(np.diff(y))) < len(classes.labels)
     columns = [
         read_column(table, name, declared.get(name), sorted_by_label) for name in names if name != target
     ]
@@ -95,7 +84,9 @@ def _from_table(data: Source, target: str | int | None, choices: Choices, option
 
 def _from_libsvm(path: PathLike, declared_classes: bool) -> Examples:
     file = read_libsvm_file(path)
-    table = label_table(file.labels, file.X.shape[0], str(path))
+    if file.X.shape[1] == 0:
+        raise InputError(f"{path}: there are labels, but no features to learn from.")
+    table = label_table(file.labels, str(path))
     classes, _, y = read_target(table, LABEL_COLUMN, declared_classes)
     inputs = LibsvmInputs(int(file.X.shape[1]), int(file.index_base))
     return Examples(_spelled_as_in(path, classes), y, [], lambda rows: (inputs, file.X))
@@ -104,14 +95,14 @@ def _from_libsvm(path: PathLike, declared_classes: bool) -> Examples:
 def _spelled_as_in(path: PathLike, classes: Classes) -> Classes:
     """Recover spellings such as +1, reading only as far as the first line of the last class."""
     values = classes.values().tolist()
-    spellings = dict(zip(values, classes.labels, strict=True))
+    spellings = dict(zip(values, map(key_of, classes.labels), strict=True))
     wanted = set(values)
     with open_binary(path) as stream:
         for line in stream:
             word = "".join(line[:64].decode("utf-8-sig", "replace").partition("#")[0].split()[:1])
             if word and ":" not in word and (value := float(word)) in wanted:
                 wanted.remove(value)
-                if key_of(word) == key_of(spellings[value]):  # Not so for 1e3.
+                if key_of(word) == spellings[value]:  # Not so for 1e3.
                     spellings[value] = word
             if not wanted:
                 break

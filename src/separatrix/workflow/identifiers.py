@@ -24,7 +24,7 @@ def is_running_number(whole: Floats, sorted_by_label: bool) -> bool:
     # A count may restart for each class, but the hours of a day restart far more often.
     if max(np.mean(steps == 1), np.mean(steps == -1)) >= 0.8 and distinct >= max(rows / 10, _FEWEST_ROWS):
         return True
-    if sorted_by_label and rows >= 20 and 2 * distinct > rows and ((steps >= 0).all() or (steps <= 0).all()):
+    if sorted_by_label and distinct >= 20 and ((steps >= 0).all() or (steps <= 0).all()):
         return True
     # Shuffled ids, or ids with gaps: this many measurements in this range would repeat far more often.
     span = float(np.ptp(whole)) + 1

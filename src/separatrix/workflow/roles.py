@@ -22,6 +22,8 @@ Role = Literal["number", "category", "ignore"]
 _SAMPLE_ROWS = 1000
 # Up to this many distinct values are a plausible set of categories, whatever they look like.
 _FEW_VALUES = 20
+_NO_DATES = "dates and times are not supported"
+_WITH_UNIT = r"^[-+]?[0-9][0-9.,]* ?[\p{L}°/]{1,6}$"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE_OR_TIME = (
     r"(?i)^([a-z]{3,9},? )?("
@@ -50,16 +52,16 @@ def read_column(table: Table, name: str, declared: Role | None, sorted_by_label:
     if declared == "number":
         return _declared_numbers(table, name)
 
-    cells = table.frame[name]
+    cells = table[name]
     if cells.dtype.is_temporal():
-        return LeftOut(name, "dates and times are not supported")
+        return LeftOut(name, _NO_DATES)
     if not holds_plain_values(cells):
         return LeftOut(name, f"{cells.dtype} values are not supported")
     if cells.dtype.is_numeric() or (cells.dtype == pl.String and _may_hold_numbers(cells)):
         numbers = table.numbers(name)
         if _are_numbers(table, name, numbers):
             return _guess_from_numbers(table, name, numbers, sorted_by_label)
-    return _guess_from_text(cells)
+    return _guess_from_text(name, cells)
 
 
 def _declared_numbers(table: Table, name: str) -> NumberColumn:
@@ -69,7 +71,7 @@ def _declared_numbers(table: Table, name: str) -> NumberColumn:
             f"{table.source}: column {quoted(name)} holds no numbers. Do not pass it to --number."
         )
     table.refuse_extremes(name, values)
-    words = table.frame[name].filter(strays).unique().to_list()
+    words = table[name].filter(strays).unique().to_list()
     return NumberColumn(name, values, tuple(sorted(set(map(key_of, words)))))
 
 
@@ -93,7 +95,7 @@ def _are_numbers(table: Table, name: str, numbers: Numbers) -> bool:
     if stray_count == 0 or len(known) == 0:
         return len(known) > 0
     if len(np.unique(known)) > _FEW_VALUES:
-        spoilt = 9 * stray_count <= len(known) or table.frame[name].filter(numbers.strays).n_unique() <= 3
+        spoilt = 9 * stray_count <= len(known) or table[name].filter(numbers.strays).n_unique() <= 3
     else:  # 0, 1, 2 and "3+" are categories; a lone "l" among them is a slip.
         spoilt = 100 * stray_count <= len(known) or (stray_count == 1 and len(known) >= 5)
     if spoilt and not is_named_like_an_id(name):
@@ -106,7 +108,7 @@ def _are_numbers(table: Table, name: str, numbers: Numbers) -> bool:
 
 
 def _guess_from_numbers(table: Table, name: str, numbers: Numbers, sorted_by_label: bool) -> Column:
-    cells, values = table.frame[name], numbers.values
+    cells, values = table[name], numbers.values
     known = values[~np.isnan(values)]
     if len(known) == len(values) and known.min() == known.max():
         return LeftOut(name, "the same in every row")
@@ -115,13 +117,12 @@ def _guess_from_numbers(table: Table, name: str, numbers: Numbers, sorted_by_lab
             return LeftOut(name, "a running number or id")
         is_code = cells.dtype == pl.String and cells.str.contains(r"^0\d{3,}$").any()
         if is_code or is_named_like_an_id(name):
-            return _guess_from_text(cells)
+            return _guess_from_text(name, cells)
     table.refuse_extremes(name, values)
     return NumberColumn(name, values)
 
 
-def _guess_from_text(cells: pl.Series) -> Column:
-    name = cells.name
+def _guess_from_text(name: str, cells: pl.Series) -> Column:
     text = cells.cast(pl.String).drop_nulls()
     distinct = text.unique()
     empty_words = [word for word in distinct.filter(distinct.str.len_bytes() <= 4) if not key_of(word)]
@@ -130,12 +131,24 @@ def _guess_from_text(cells: pl.Series) -> Column:
     if count == 0:
         return LeftOut(name, "empty in every row")
     sample = _sample(text)
-    if 10 * sample.str.contains(_DATE_OR_TIME).sum() >= 9 * len(sample):
-        return LeftOut(name, "dates and times are not supported")
-    if (2 * count > len(text) and count > _FEW_VALUES) or (count == len(cells) and count >= 5):
-        is_prose = sample.str.count_matches(" ").sum() >= 4 * len(sample)
-        return LeftOut(name, "free text is not supported" if is_prose else "names or ids: few values repeat")
+    if _mostly(sample, _DATE_OR_TIME):
+        return LeftOut(name, _NO_DATES)
+    # A value with only a row or two would be learnt by heart. An id may have a few rows for each customer.
+    fewest_repeats = 20 if is_named_like_an_id(name) else 3
+    if (fewest_repeats * count > len(text) and count > _FEW_VALUES) or (count == len(cells) and count >= 5):
+        return LeftOut(name, _why_few_repeat(sample))
     categories = Categories.of(cells)
     if len(categories.keys) == 1:
         return LeftOut(name, "the same in every row")
     return CategoryColumn(name, categories)
+
+
+def _why_few_repeat(sample: pl.Series) -> str:
+    if _mostly(sample, _WITH_UNIT):
+        return "numbers with units: remove the units to use them"
+    is_prose = int(sample.str.count_matches(" ").sum()) >= 4 * len(sample)
+    return "free text is not supported" if is_prose else "names or ids: too few rows share a value"
+
+
+def _mostly(sample: pl.Series, pattern: str) -> bool:
+    return 10 * int(sample.str.contains(pattern).sum()) >= 9 * len(sample)

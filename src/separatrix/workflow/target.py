@@ -18,8 +18,6 @@ _MOST_WHOLE_NUMBERS = 30
 
 def read_target(table: Table, column: str, declared_classes: bool) -> tuple[Classes, Bools, Ints]:
     """Return the classes, which rows have a label, and the class of each of those."""
-    if len(table) == 0:
-        raise InputError(f"{table.source}: there are no rows of data.")
     about = f"{table.source}: column {quoted(column)}"
     cells = table.cells(column)
     if not declared_classes and _is_continuous(table, column):
@@ -50,7 +48,7 @@ def read_target(table: Table, column: str, declared_classes: bool) -> tuple[Clas
 
 
 def _is_continuous(table: Table, column: str) -> bool:
-    if table.frame[column].n_unique() <= _MOST_FRACTIONS:
+    if table[column].n_unique() <= _MOST_FRACTIONS:
         return False
     values, strays = table.numbers(column)
     known = values[~np.isnan(values)]

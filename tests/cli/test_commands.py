@@ -1,0 +1,110 @@
+import json
+import sys
+
+import polars as pl
+import pytest
+from workflow.sample_tables import customers, libsvm_text, written
+
+import separatrix as sx
+from separatrix.cli import main
+from separatrix.workflow import training
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command in a folder that holds data.csv and model.sx; return its exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    sx.train(written(tmp_path, customers()), "churn").save("model.sx")
+
+    def run(command):
+        monkeypatch.setattr(sys, "argv", ["separatrix", *command.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_train_shows_roles_and_the_three_errors(run):
+    code, out, err = run("train data.csv --target churn --ignore visits")
+    summary = sx.train("data.csv", "churn", ignore="visits").summary
+    lines = " ".join(out.split())
+    assert (code, err) == (0, "")
+    assert all(role in lines for role in ("price number", "home category", "visits left out"))
+    for title, key in {
+        "Held-out": "error",
+        "Training": "training_error",
+        "Baseline": "baseline_error",
+    }.items():
+        assert f"{title} error {summary[key]:.1%}" in lines
+
+
+def test_options_reach_the_model_and_json_is_one_object(run):
+    _, out, _ = run(
+        "train data.csv --target 5 --learner svm -C 0.1 --seed 3 --category visits --json -o svm.sx"
+    )
+    expected = sx.train("data.csv", "churn", learner="svm", C=0.1, seed=3, category="visits").summary
+    assert json.loads(out) == {**expected, "notes": []}
+    result = json.loads(run("evaluate svm.sx data.csv --json")[1])
+    assert (result["rows"], result["error"]) == (120, expected["training_error"])
+    assert result["interval"][0] < result["error"] < result["interval"][1]
+
+
+def test_predict_writes_a_row_per_row_to_stdout_or_a_file(run, tmp_path):
+    _, out, _ = run("predict model.sx data.csv --keep income")
+    answers = pl.read_csv(out.encode())
+    assert answers.columns == ["income", "prediction", "probability_No", "probability_Yes"]
+    assert answers["income"].equals(customers()["income"])
+    assert answers["prediction"].to_list() == sx.load("model.sx").predict("data.csv").tolist()
+    assert run("predict model.sx data.csv --keep income -o out.csv") == (0, "", "")
+    assert (tmp_path / "out.csv").read_text() == out
+
+
+def test_a_libsvm_file_needs_no_target(run, tmp_path):
+    written(tmp_path, libsvm_text(), "rows.txt")
+    assert "60 rows, 4 features" in run("train rows.txt -o rows.sx")[1]
+    assert "of 60 rows" in run("evaluate rows.sx rows.txt")[1]
+
+
+def test_notes_go_to_stderr_and_into_the_json(run, tmp_path):
+    written(tmp_path, "Export\n" + customers().write_csv())
+    _, out, err = run("evaluate model.sx data.csv --json")
+    assert err == f"Note: {json.loads(out)['notes'][0]}\n"
+
+
+def test_users_text_is_shown_as_text(run, tmp_path):
+    labels = pl.col("churn").replace({"Yes": "[/bold]:smile:", "No": "\x1b[2Jno"})
+    written(tmp_path, customers().with_columns(labels).rename({"home": "[red]home"}))
+    _, out, _ = run("train data.csv --target churn")
+    assert all(text in out for text in ("[/bold]:smile:", "[red]home", "\\x1b[2Jno"))
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("train absent.csv --target churn", "no such file"),
+        ("train . --target churn", "folder"),
+        ("train data.csv --target churn -o data.csv", "is an input"),
+        ("train data.csv --target churn -o absent/model.sx", "no folder"),
+        ("train data.csv --target churn --encoding klingon", "no text encoding"),
+        ("predict model.sx data.csv -o ./model.sx", "is an input"),
+        ("predict model.sx data.csv -o data.csv", "is an input"),
+        ("predict model.sx data.csv --keep incom", 'Did you mean "income"'),
+        ("predict data.csv model.sx", "not a separatrix model"),
+        ("evaluate absent.sx data.csv", "no such file"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_no_file(run, tmp_path, command, cause):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    code, out, err = run(command)
+    assert (code, out, err.count("\n")) == (1, "", 1)
+    assert cause in err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_ctrl_c_is_quiet(run, monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "held_out_error", interrupt)
+    assert run("train data.csv --target churn") == (130, "", "")

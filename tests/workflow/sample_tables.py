@@ -1,0 +1,30 @@
+"""Seeded tables for the tests of every layer that handles them."""
+
+import numpy as np
+import polars as pl
+
+
+def customers(rows=120, seed=0):
+    """Numbers on unlike scales, empty cells and a category, with a label that depends on them."""
+    random = np.random.default_rng(seed)
+    price = random.uniform(5, 90, rows).round(2)
+    income = random.integers(800, 90_000, rows)
+    home = random.choice(["owner", "renter", "with family"], rows)
+    odds = price / 15 - income / 20_000 + 2 * (home == "owner") - 1.5 + random.logistic(size=rows)
+    visits = pl.Series(random.integers(0, 9, rows)).scatter(range(3, rows, 11), None)
+    churn = np.where(odds > 0, "Yes", "No")
+    return pl.DataFrame({"price": price, "income": income, "home": home, "visits": visits, "churn": churn})
+
+
+def libsvm_text(rows=60, seed=0, base=1):
+    """Four features, of which the first two decide between +1 and -1."""
+    X = np.random.default_rng(seed).normal(size=(rows, 4)).round(3)
+    lines = ([f"{1 if x[0] > x[1] else -1:+}", *(f"{i}:{v}" for i, v in enumerate(x, base))] for x in X)
+    return "".join(" ".join(line) + "\n" for line in lines)
+
+
+def written(folder, content, name="data.csv"):
+    """Write a table or a text, and return its path."""
+    text = content if isinstance(content, str) else content.write_csv()
+    (folder / name).write_bytes(text.encode())
+    return folder / name

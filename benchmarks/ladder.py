@@ -6,6 +6,7 @@ from dataclasses import dataclass
 # From loose to tight, six rungs to a factor of ten.
 RUNGS = [float(f"{digit}e{power}") for power in range(1, -14, -1) for digit in (7, 5, 3, 2, 1.5, 1)]
 LONGEST_STRIDE = 12
+COSTLY_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ def loosest_pass(attempts: list[Attempt], bar: float) -> Attempt | None:
     return max(passes, key=lambda each: each.tol or 0, default=None)
 
 
-def next_tol(attempts: list[Attempt], bar: float, time_to_beat: float, longest: float) -> float | None:
+def next_tol(attempts: list[Attempt], bar: float, time_to_beat: float) -> float | None:
     """Return the next tolerance, or None once no untried one could pass in less than `time_to_beat`.
 
     A miss is too loose. A pass or a cut-off is tight enough. The search closes in between the two.
@@ -42,8 +43,9 @@ def next_tol(attempts: list[Attempt], bar: float, time_to_beat: float, longest: 
         return RUNGS[min(len(RUNGS) - 1, _rung(miss) + stride)] if miss.tol != RUNGS[-1] else None
 
     room = _rung(tight) - _rung(miss)
-    # Between a miss and a run that used up the whole time cap, probe only if the miss came close.
-    is_hopeless = tight.excess is None and tight.seconds >= longest and _stride(miss.excess, bar) >= room
+    # Short of a costly cut-off, probe only if the miss came close enough for a pass to lie in between.
+    is_costly = tight.excess is None and tight.seconds >= COSTLY_SECONDS
+    is_hopeless = is_costly and _stride(miss.excess, bar) >= room
     return RUNGS[_rung(miss) + room // 2] if room > 1 and not is_hopeless else None
 
 

@@ -53,6 +53,11 @@ class Result:
         return all(self.record.passes(timing, problem) for problem, timing in self.ours.items())
 
     @property
+    def disturbed(self) -> bool:
+        timings = [*self.ours.values(), *(each.timing for each in self.finishes)]
+        return any(timing.disturbed for timing in timings)
+
+    @property
     def ratio(self) -> float | None:
         """The fastest peer's time over ours. It is a lower bound if no peer finished."""
         if not self.standings or not self.record.passes(self.ours["raced"]):

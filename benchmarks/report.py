@@ -14,7 +14,7 @@ from benchmarks.search import Standing
 
 def scoreboard(results: list[Result]) -> str:
     header = ["Row", "Work", "Ours", "Fastest peer", "Its time", "Ratio", "Our excess", "With intercept"]
-    return table(header, map(_scoreboard_row, results)) + _mean(results)
+    return table(header, map(_scoreboard_row, results)) + _mean(results) + _disturbances(results)
 
 
 def costs(results: list[Result]) -> str:
@@ -78,6 +78,11 @@ def _mean(results: list[Result]) -> str:
     mean = geometric_mean(geometric_mean(each.ratio for each in cases) for _, cases in rows)
     bound = "" if all(result.fastest for result in results) else "over "
     return f"\n\nGeometric mean over the rows: **{bound}{mean:.2f}×**."
+
+
+def _disturbances(results: list[Result]) -> str:
+    cases = [result.case for result in results if result.disturbed]
+    return f"\n\nOther processes were running while these were timed: {', '.join(cases)}." if cases else ""
 
 
 def _costs_row(result: Result) -> list[str]:

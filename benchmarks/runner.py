@@ -10,7 +10,7 @@ from typing import Self
 
 from benchmarks.entrants.base import Entrant, Solver
 from benchmarks.machine import REPOSITORY, Machine, child_environment
-from benchmarks.stopwatch import Repeats, Timing
+from benchmarks.stopwatch import ONCE, Repeats, Timing
 from benchmarks.tasks import Task
 from benchmarks.worker import send
 
@@ -36,8 +36,16 @@ class Runner:
     def time(
         self, solver: Solver, repeats: Repeats, tol: float | None = None, cap: float = LONGEST_FIT
     ) -> Timing:
+        """A short run that others disturbed is repeated, as a busy core can triple a threaded fit's time."""
+        for _ in range(1 if repeats == ONCE else 3):  # a single call may be a cold start, which cannot recur
+            timing = self._ask((solver, tol, repeats, cap))
+            if not timing.disturbed or timing.seconds > 10 * repeats.seconds:
+                break
+        return timing
+
+    def _ask(self, request: tuple) -> Timing:
         try:
-            send(self._process.stdin, (solver, tol, repeats, cap))
+            send(self._process.stdin, request)
             return pickle.load(self._process.stdout)
         except (EOFError, BrokenPipeError):
             self._process.wait()

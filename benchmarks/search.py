@@ -63,8 +63,7 @@ class Search:
                 with self.machine.turn():
                     if peer.name not in runners:
                         runners[peer.name] = stack.enter_context(Runner(self.machine, peer, self.task))
-                    while untried := self._untried(peer, solver):
-                        self._attempt(runners[peer.name], peer, solver, untried[0])
+                    self._attempt(runners[peer.name], peer, solver, self._untried(peer, solver)[0])
 
     def _attempt(self, runner: Runner, peer: Entrant, solver: Solver, tol: float | None) -> None:
         cap = min(LONGEST_FIT, CUT_OFF * self._time_to_beat() + WARM_UP_SECONDS)
@@ -72,6 +71,7 @@ class Search:
         self.record.add(peer.name, solver.name, tol, timing)
         excess = self.record.excess(timing)
         outcome = timing.error or ("cut off" if excess is None else f"excess {excess:.1e}")
+        outcome += " (disturbed)" if timing.disturbed else ""
         log.info(f"{self.case}: {peer.name} {solver.name}, tol {tol}: {timing.seconds:.3g} s, {outcome}")
 
     def _untried(self, peer: Entrant, solver: Solver) -> list[float | None]:
@@ -87,7 +87,7 @@ class Search:
         if solver.first_tol is None:
             return []
         noise = min(fastest / 2, 0.3)  # short timings are rough, and must not rule out a contender
-        tol = ladder.next_tol(attempts, self.task.bar, fastest + noise, LONGEST_FIT)
+        tol = ladder.next_tol(attempts, self.task.bar, fastest + noise)
         return [] if tol is None else [tol]
 
     def _standing(self, peer: Entrant, solver: Solver) -> Standing:

@@ -1,5 +1,6 @@
 """Time one piece of work, by one rule for every entrant."""
 
+import os
 import re
 import signal
 import time
@@ -35,6 +36,7 @@ class Timing:
     first_seconds: float | None = None
     extra_bytes: int | None = None  # the first call's peak, above what the process held before it
     error: str | None = None
+    disturbed: bool = False  # other processes were using the processor meanwhile
 
 
 def measure(
@@ -57,6 +59,12 @@ def measure(
         times.append(seconds)
     signal.setitimer(signal.ITIMER_REAL, 0)
     return Timing(min(times), score(fastest()), times[0], extra_bytes)
+
+
+def busy_seconds() -> float:
+    """Return the processor time that all processes together have used since boot."""
+    user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK")
 
 
 def _timed(work: Callable[[], Callable[[], tuple]]) -> tuple[float, Callable[[], tuple]]:

@@ -8,15 +8,18 @@ import os
 import pickle
 import signal
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from multiprocessing import Pipe
 from typing import BinaryIO
 
 from benchmarks.entrants import ENTRANTS
 from benchmarks.entrants.base import Run, Solver
-from benchmarks.stopwatch import Repeats, Timing, measure
+from benchmarks.stopwatch import Repeats, Timing, busy_seconds, measure
 
 
 def send(stream: BinaryIO, message: object) -> None:
@@ -32,15 +35,28 @@ def serve() -> None:
     data = task.load()
     run = ENTRANTS[name].prepare(task, data)
     while sys.stdin.buffer.peek(1):
-        solver, tol, repeats, cap = pickle.load(sys.stdin.buffer)
-        if os.fork() == 0:
-            send(replies, _attempt(run, partial(task.score, data), solver, tol, repeats, cap))
-            os._exit(0)
-        status = os.waitstatus_to_exitcode(os.wait()[1])
-        if status == -signal.SIGALRM:
-            send(replies, Timing(cap))
-        elif status:
-            send(replies, Timing(0, error=f"crashed with status {status}"))
+        request = pickle.load(sys.stdin.buffer)
+        cap = request[-1]
+        send(replies, _in_a_fork(partial(_attempt, run, partial(task.score, data), *request), cap))
+
+
+def _in_a_fork(attempt: Callable[[], Timing], cap: float) -> Timing:
+    reader, writer = Pipe(duplex=False)
+    start, busy = time.perf_counter(), busy_seconds()
+    if (child := os.fork()) == 0:
+        writer.send(attempt())
+        os._exit(0)
+    _, status, usage = os.wait4(child, 0)
+    others = busy_seconds() - busy - usage.ru_utime - usage.ru_stime
+    disturbed = others > 0.05 + 0.15 * (time.perf_counter() - start)  # the system counts in coarse ticks
+    code = os.waitstatus_to_exitcode(status)
+    if code == -signal.SIGALRM:
+        return Timing(cap, disturbed=disturbed)
+    return (
+        Timing(0, error=f"crashed with status {code}")
+        if code
+        else replace(reader.recv(), disturbed=disturbed)
+    )
 
 
 def _attempt(

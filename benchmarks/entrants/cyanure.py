@@ -13,7 +13,7 @@ def solvers(task: Task, shape: Shape) -> Iterator[Solver]:
     if isinstance(task, Fit) and task.loss in LOSSES:
         # Plain MISO has no acceleration, and pays only where rows are short.
         for name in ["qning-miso", "catalyst-miso"] + ([] if shape.is_large_and_dense else ["miso"]):
-            yield Solver(name, 1e-3, {"solver": name})
+            yield Solver(name, 1e-3, {"solver": name}, favourite=name == "qning-miso" and shape.is_tall)
 
 
 def prepare(task: Fit, data: Any) -> Run:

@@ -9,8 +9,8 @@ from benchmarks.tasks import Fit, Task
 
 def solvers(task: Task, shape: Shape) -> Iterator[Solver]:
     if isinstance(task, Fit) and task.loss == "logistic":
-        for name in ("irls-ls", "lbfgs") if shape.is_tall else ("lbfgs",):
-            yield Solver(name, 1e-4, {"solver": name})
+        name = "irls-ls" if shape.is_tall else "lbfgs"  # its L-BFGS is SciPy's, as scikit-learn's is
+        yield Solver(name, 1e-4, {"solver": name})
 
 
 def prepare(task: Fit, data: Any) -> Run:

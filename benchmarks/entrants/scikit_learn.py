@@ -22,8 +22,10 @@ def solvers(task: Task, shape: Shape) -> Iterator[Solver]:
 
 
 def _svm_solvers(task: Fit, shape: Shape) -> Iterator[Solver]:
-    yield Solver("dual", 1, {"dual": True})
-    if task.loss == "squared_hinge":
+    # LIBLINEAR itself stops after 300 dual passes and this copy does not, so hinge always needs it.
+    if task.loss == "hinge" or not shape.is_large_and_dense:
+        yield Solver("dual", 1, {"dual": True})
+    if task.loss == "squared_hinge" and not shape.is_large_and_dense:
         yield Solver("primal", 1e-3, {"dual": False})
     if shape.classes > 2:
         yield Solver("dual, classes in threads", 0.1, {"dual": True, "classes_in_threads": True})
@@ -40,7 +42,7 @@ def _logistic_solvers(task: Fit, shape: Shape) -> Iterator[Solver]:
     yield from threaded
     if not shape.is_large_and_dense:
         yield from (replace(each, name=f"{each.name}, 1 thread", one_thread=True) for each in threaded)
-    if not is_softmax:
+    if not is_softmax and not shape.is_large_and_dense:  # there, LIBLINEAR's own entry stands for it
         yield Solver("liblinear primal", 1e-3, {"solver": "liblinear"})
         yield Solver("liblinear dual", 1, {"solver": "liblinear", "dual": True})
     for name in ("sag", "saga") if shape.is_sparse else ():
@@ -84,7 +86,7 @@ def _fitter(estimator: type, data: Any, **problem: Any) -> Run:
 def intelex_solvers(task: Task, shape: Shape) -> Iterator[Solver]:
     # Everything else it hands back to scikit-learn, newton-cg without an intercept included.
     if isinstance(task, Fit) and "hinge" not in task.loss and not shape.is_sparse:
-        yield Solver("lbfgs", 1e-5, {"solver": "lbfgs"})
+        yield Solver("lbfgs", 0.3, {"solver": "lbfgs"})
 
 
 def prepare_intelex(task: Fit, data: Any) -> Run:

@@ -12,7 +12,7 @@ def climb(solver, first_tol, time_to_beat=CAP):
     while tol is not None:
         assert tol not in [each.tol for each in attempts]
         attempts.append(solver(tol))
-        tol = next_tol(attempts, BAR, time_to_beat, CAP)
+        tol = next_tol(attempts, BAR, time_to_beat)
     return attempts
 
 

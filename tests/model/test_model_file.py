@@ -32,7 +32,7 @@ def rezip(path, member, change, compression=zipfile.ZIP_STORED):
 
 
 @pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
-@pytest.mark.parametrize("name", ["v1-table", "v1-no-header-svm", "v1-libsvm"])
+@pytest.mark.parametrize("name", ["v1-table", "v1-unit", "v1-no-header-svm", "v1-libsvm"])
 def test_models_of_past_releases_predict_as_they_did(name):
     answers = sx.load(SAVED / f"{name}.sx").predict_table(SAVED / f"{name}.input.txt")
     expected = pl.read_csv(SAVED / f"{name}.expected.csv", schema_overrides={"prediction": pl.String})

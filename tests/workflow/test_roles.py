@@ -22,7 +22,8 @@ CELLS = {
     "written dates": ([f"{i % 9 + 1}/3/2024" for i in range(ROWS)], "dates"),
     "typed dates": ([date(2024, 3, i % 9 + 1) for i in range(ROWS)], "dates"),
     "prose": ([f"the parcel came {i} days late" for i in range(ROWS)], "free text"),
-    "units": ([f"{i * 1.5} kg" for i in range(ROWS)], "units"),
+    "mixed units": ([f"{i * 1.5} {'kg' if i % 2 else 'lb'}" for i in range(ROWS)], "several units"),
+    "sizes": (["8 GB", "16 GB"] * 100, "category"),
     "hours": (np.arange(10 * ROWS) % 24, "number"),
     "incomes, all different": (RANDOM.choice(90_000, ROWS, replace=False), "number"),
     "sorted incomes": (np.sort(RANDOM.choice(90_000, ROWS, replace=False)), "number"),
@@ -57,6 +58,19 @@ def test_a_slip_among_numbers_is_named_and_both_remedies_work(tmp_path):
         model = sx.train(path, "churn", **{role: "price"})
         assert model.summary["columns"][0]["role"] == role
         assert len(model.predict(path)) == 120
+
+
+def test_a_unit_is_optional_at_prediction_but_must_be_the_same(tmp_path):
+    with_unit = customers().with_columns(pl.col("price").cast(pl.String) + " kg")
+    sx.train(with_unit, "churn").save(tmp_path / "model.sx")
+    model, expected = (
+        sx.load(tmp_path / "model.sx"),
+        sx.train(customers(), "churn").predict_proba(customers()),
+    )
+    for table in (with_unit, customers()):
+        np.testing.assert_array_equal(model.predict_proba(table), expected)
+    with pytest.raises(sx.InputError, match='holds "3 lb"'):
+        model.predict(customers().with_columns(price=pl.lit("3 lb")))
 
 
 def test_an_ignored_column_is_not_needed_to_predict():

@@ -44,9 +44,9 @@ def test_random_labels_on_many_columns_are_reported_as_chance():
 def test_features_are_fitted_inside_each_fold_and_then_on_all_rows(monkeypatch):
     rows_seen, fit = [], NumberFeature.fit
 
-    def spy(column, values, rows, words):
+    def spy(column, values, rows):
         rows_seen.append(rows.sum())
-        return fit(column, values, rows, words)
+        return fit(column, values, rows)
 
     monkeypatch.setattr(NumberFeature, "fit", spy)
     sx.train(customers(100).select("price", "churn"), "churn")

@@ -15,11 +15,12 @@ def evaluate(
 ) -> None:
     """Measure a saved model's error on labelled rows."""
     with working() as notes:
-        from separatrix.cli.reports import show_evaluation
         from separatrix.model.model import load
 
         result = load(model).evaluate(data, encoding=encoding, decimal=decimal)
     if as_json:
         print(json.dumps({**result.to_dict(), "notes": notes}))
     else:
+        from separatrix.cli.reports import show_evaluation
+
         show_evaluation(result, data)

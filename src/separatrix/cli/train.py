@@ -35,7 +35,6 @@ def train(
 ) -> None:
     """Train a classifier, and measure its error on held-out rows."""
     with working() as notes:
-        from separatrix.cli.reports import show_training
         from separatrix.io.atomic import check_output
         from separatrix.workflow import training
 
@@ -59,4 +58,6 @@ def train(
     if as_json:
         print(json.dumps({**model.summary, "notes": notes}))
     else:
+        from separatrix.cli.reports import show_training
+
         show_training(model.summary, data, output)

@@ -20,17 +20,18 @@ class NumberFeature:
     flags_empty: bool
     # Words that the user declared to mean "empty" in this column, beyond the usual ones.
     empty_words: tuple[str, ...] = ()
+    unit: str = ""  # What the training cells had after the number, such as "kg".
 
     @classmethod
-    def fit(cls, column: str, values: Floats, rows: Bools, empty_words: tuple[str, ...] = ()) -> Self:
+    def fit(cls, column: str, values: Floats, rows: Bools) -> Self:
         """Learn from the chosen rows alone. NaN is an empty cell."""
         known = values[rows & ~np.isnan(values)]
         flags_empty = len(known) < int(np.count_nonzero(rows))
         if len(known) == 0 or (spread := float(np.ptp(known))) == 0:
             # The deviation of a constant is rounding noise, and dividing by it would magnify other rows.
-            return cls(column, float(known[0]) if len(known) else 0.0, 1.0, flags_empty, empty_words)
+            return cls(column, float(known[0]) if len(known) else 0.0, 1.0, flags_empty)
         deviation = float((known / spread).std()) * spread  # Squares of 1e-200 would vanish.
-        return cls(column, float(known.mean()), deviation, flags_empty, empty_words)
+        return cls(column, float(known.mean()), deviation, flags_empty)
 
     @property
     def width(self) -> int:

@@ -89,12 +89,14 @@ class Table:
             )
         return cells
 
-    def numbers(self, column: str) -> Numbers:
-        """Read a column as numbers, as far as it goes."""
+    def numbers(self, column: str, unit: str = "") -> Numbers:
+        """Read a column as numbers, as far as it goes. Each may be followed by `unit`."""
         cells = self.cells(column)
         if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
             return Numbers(cells.cast(pl.Float64).to_numpy(), np.zeros(len(cells), bool))
         cells = cells.cast(pl.String)
+        if unit:
+            cells = cells.str.strip_suffix(unit).str.strip_chars_end()
         plain = cells.cast(pl.Float64, strict=False)
         values = plain.to_numpy()
         if not (self._points_are_decimal and _only_empty(cells, plain)):

@@ -88,7 +88,7 @@ def _encode(feature: Feature, table: Table, column: str) -> Block:
 
 
 def _encode_numbers(feature: NumberFeature, table: Table, column: str) -> Block:
-    values, strays = table.numbers(column)
+    values, strays = table.numbers(column, feature.unit)
     if strays.any():
         words = table[column].filter(strays).cast(str)
         strays[strays] = [key_of(word) not in feature.empty_words for word in words]

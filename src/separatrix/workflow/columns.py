@@ -1,6 +1,6 @@
 """A training table's columns, each read once in the role that it was given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, TypeAlias
 
 import numpy as np
@@ -19,15 +19,16 @@ class NumberColumn:
     name: str
     values: Floats
     empty_words: tuple[str, ...] = ()
+    unit: str = ""
 
     def fit(self, rows: Bools) -> tuple[NumberFeature, Block]:
-        feature = NumberFeature.fit(self.name, self.values, rows, self.empty_words)
-        return feature, feature.encode(self.values)
+        feature = NumberFeature.fit(self.name, self.values, rows)
+        return replace(feature, empty_words=self.empty_words, unit=self.unit), feature.encode(self.values)
 
     def describe(self) -> str:
         known = self.values[~np.isnan(self.values)]
         extent = f"{known.min():.7g} to {known.max():.7g}" if len(known) else "no numbers"
-        return extent + _and_empty(len(self.values) - len(known))
+        return f"{extent} {self.unit}".rstrip() + _and_empty(len(self.values) - len(known))
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ _SAMPLE_ROWS = 1000
 # Up to this many distinct values are a plausible set of categories, whatever they look like.
 _FEW_VALUES = 20
 _NO_DATES = "dates and times are not supported"
-_WITH_UNIT = r"^[-+]?[0-9][0-9.,]* ?[\p{L}°/]{1,6}$"
+_WITH_UNIT = r"^[-+]?[0-9][0-9.,]*\s?([\p{L}°][\p{L}/²³]{0,7})$"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE_OR_TIME = (
     r"(?i)^([a-z]{3,9},? )?("
@@ -57,27 +57,41 @@ def read_column(table: Table, name: str, declared: Role | None, sorted_by_label:
         return LeftOut(name, _NO_DATES)
     if not holds_plain_values(cells):
         return LeftOut(name, f"{cells.dtype} values are not supported")
-    if cells.dtype.is_numeric() or (cells.dtype == pl.String and _may_hold_numbers(cells)):
-        numbers = table.numbers(name)
+    unit = _usual_unit(cells)
+    if unit or cells.dtype.is_numeric() or (cells.dtype == pl.String and _may_hold_numbers(cells)):
+        numbers = table.numbers(name, unit)
         if _are_numbers(table, name, numbers):
-            return _guess_from_numbers(table, name, numbers, sorted_by_label)
+            return _guess_from_numbers(table, NumberColumn(name, numbers.values, unit=unit), sorted_by_label)
     return _guess_from_text(name, cells)
 
 
 def _declared_numbers(table: Table, name: str) -> NumberColumn:
-    values, strays = table.numbers(name)
+    unit = _usual_unit(table.cells(name), fewest_values=0)
+    values, strays = table.numbers(name, unit)
     if np.isnan(values).all():
         raise InputError(
             f"{table.source}: column {quoted(name)} holds no numbers. Do not pass it to --number."
         )
     table.refuse_extremes(name, values)
     words = table[name].filter(strays).unique().to_list()
-    return NumberColumn(name, values, tuple(sorted(set(map(key_of, words)))))
+    return NumberColumn(name, values, tuple(sorted(set(map(key_of, words)))), unit)
 
 
 def _sample(cells: pl.Series) -> pl.Series:
     known = cells.drop_nulls()
     return known.gather_every(1 + len(known) // _SAMPLE_ROWS)
+
+
+def _usual_unit(cells: pl.Series, fewest_values: int = _FEW_VALUES) -> str:
+    """Return the unit, such as "kg", that nearly every cell ends in. A few sizes ("8 GB") are categories."""
+    if cells.dtype != pl.String or not cells.head(_SAMPLE_ROWS).cast(pl.Float64, strict=False).has_nulls():
+        return ""
+    written = _sample(cells).unique()
+    units = written.str.extract(_WITH_UNIT).drop_nulls()
+    if len(units) <= fewest_values:
+        return ""
+    unit = str(units.mode().min())
+    return unit if 10 * int((units == unit).sum()) >= 9 * len(written) else ""
 
 
 def _may_hold_numbers(cells: pl.Series) -> bool:
@@ -107,8 +121,9 @@ def _are_numbers(table: Table, name: str, numbers: Numbers) -> bool:
     return False
 
 
-def _guess_from_numbers(table: Table, name: str, numbers: Numbers, sorted_by_label: bool) -> Column:
-    cells, values = table[name], numbers.values
+def _guess_from_numbers(table: Table, column: NumberColumn, sorted_by_label: bool) -> Column:
+    name, values = column.name, column.values
+    cells = table[name]
     known = values[~np.isnan(values)]
     if len(known) == len(values) and known.min() == known.max():
         return LeftOut(name, "the same in every row")
@@ -119,7 +134,7 @@ def _guess_from_numbers(table: Table, name: str, numbers: Numbers, sorted_by_lab
         if is_code or is_named_like_an_id(name):
             return _guess_from_text(name, cells)
     table.refuse_extremes(name, values)
-    return NumberColumn(name, values)
+    return column
 
 
 def _guess_from_text(name: str, cells: pl.Series) -> Column:
@@ -145,7 +160,7 @@ def _guess_from_text(name: str, cells: pl.Series) -> Column:
 
 def _why_few_repeat(sample: pl.Series) -> str:
     if _mostly(sample, _WITH_UNIT):
-        return "numbers with units: remove the units to use them"
+        return "numbers in several units: convert them to one"
     is_prose = int(sample.str.count_matches(" ").sum()) >= 4 * len(sample)
     return "free text is not supported" if is_prose else "names or ids: too few rows share a value"
 

@@ -42,8 +42,7 @@ class Search:
         self.machine, self.case, self.record, self.task = machine, case, record, CASES[case]
         shape = Shape.of(self.task.dataset)
         peers = [peer for peer in PEERS if peer.name in ONLY_PEERS.get(case, [peer.name])]
-        field = [(peer, solver) for peer in peers for solver in peer.solvers(self.task, shape)]
-        self.field = sorted(field, key=lambda pair: not pair[1].favourite)
+        self.field = [(peer, solver) for peer in peers for solver in peer.solvers(self.task, shape)]
 
     def standings(self) -> list[Standing]:
         """Return every solver's standing: those that passed, fastest first, and then the rest."""
@@ -57,13 +56,17 @@ class Search:
             self.record.enter(peer.name, self.machine.fingerprint(peer), afresh=afresh)
         runners: dict[str, Runner] = {}
         with ExitStack() as stack:
-            # Start from the top each time, as a new best score can undo an earlier pass.
+            # Look at every solver each time, as a new best score can undo an earlier pass.
             while unfinished := [pair for pair in self.field if self._untried(*pair)]:
-                peer, solver = unfinished[0]
+                peer, solver = min(unfinished, key=lambda pair: self._priority(*pair))
                 with self.machine.turn():
                     if peer.name not in runners:
                         runners[peer.name] = stack.enter_context(Runner(self.machine, peer, self.task))
                     self._attempt(runners[peer.name], peer, solver, self._untried(peer, solver)[0])
+
+    def _priority(self, peer: Entrant, solver: Solver) -> tuple[bool, float]:
+        """Favourites go first, and the quickest so far among them, as an early pass lowers every cap."""
+        return not solver.favourite, self._standing(peer, solver).slower_than
 
     def _attempt(self, runner: Runner, peer: Entrant, solver: Solver, tol: float | None) -> None:
         cap = min(LONGEST_FIT, CUT_OFF * self._time_to_beat() + WARM_UP_SECONDS)

@@ -108,5 +108,5 @@ class Hyperplane:
         if X.ndim not in (1, 2) or X.shape[-1] != len(self.weights):
             raise InputError(f"A point needs {len(self.weights)} coordinates, but X has shape {X.shape}.")
         model = LinearModel(self.weights[None], np.array([self.bias]))
-        results = finish(model.scores(X.reshape(1, -1) if X.ndim == 1 else X))
+        results = finish(model.checked_scores(X.reshape(1, -1) if X.ndim == 1 else X))
         return results[0].item() if X.ndim == 1 else results

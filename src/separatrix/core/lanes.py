@@ -34,10 +34,5 @@ def multiply_add(left: Floats | float, right: Floats, addend: Floats) -> Floats:
     return (left * right + addend).astype(addend.dtype)
 
 
-def total(lanes: Floats) -> float:
-    """Add the lanes up."""
-    return float(lanes.sum())
-
-
 def prefetch(array: NDArray[Any], index: int) -> None:
     """Ask for an element to be brought into cache. The index may be out of bounds."""

@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from separatrix.core.cells import refuse_unusable_cell
+from separatrix.core.errors import InputError
 from separatrix.core.types import Data, Floats, Ints
 
 Ties = Literal["negative", "positive"]
@@ -29,6 +31,15 @@ class LinearModel:
         else:
             scores = X @ weights
         scores += self.bias
+        return scores
+
+    def checked_scores(self, X: Data) -> Floats:
+        """Return `scores`, or name the cell that spoils one. X is searched only if there is such a cell."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            scores = self.scores(X)
+        if not np.isfinite(scores).all():
+            refuse_unusable_cell(X)
+            raise InputError("The scores overflow. Rescale X as it was scaled for training.")
         return scores
 
 

@@ -134,9 +134,9 @@ def _mask(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.icmp_signed("<", ir.Constant(count.type, list(range(lanes.LANES))), count)
 
 
-def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any:
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args, **flags)
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
 def _suffix(vector: Any) -> str:
@@ -164,13 +164,6 @@ def _multiply_add(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     vector = args[2].type
     operands = [_convert(builder, argument, vector) for argument in args]
     return _call(builder, f"llvm.fmuladd.{_suffix(vector)}", vector, *operands)
-
-
-@_emits(lanes.total, lambda values: values.dtype)
-def _total(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    vector = args[0].type
-    name = f"llvm.vector.reduce.fadd.{_suffix(vector)}"
-    return _call(builder, name, vector.element, vector.element(-0.0), args[0], fastmath=("reassoc",))
 
 
 @_emits(lanes.prefetch, lambda array, index: types.none)

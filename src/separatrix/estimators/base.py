@@ -7,12 +7,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from separatrix.core.errors import InputError
 from separatrix.core.hyperplane import Hyperplane
 from separatrix.core.linear import LinearModel, decide
 from separatrix.core.types import Data, Floats, Labels
 from separatrix.estimators.inputs import checked_rows
-from separatrix.matrix.intake import refuse_unusable_cell, well_formed
+from separatrix.matrix.intake import well_formed
 
 
 class LinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -24,14 +23,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return w·x + b for each row: one score with two classes, else a score per class."""
         model = self._linear_model()
         X = checked_rows(self, X, fitting=False)
-        X = well_formed(X) if sparse.issparse(X) else X
-        with np.errstate(invalid="ignore", over="ignore"):
-            scores = model.scores(X)
-        # A bad cell spoils its row's score, so X itself is searched only when there is one.
-        if not np.isfinite(scores).all():
-            refuse_unusable_cell(X)
-            raise InputError("The scores overflow. Rescale X as it was scaled for fit.")
-        return scores
+        return model.checked_scores(well_formed(X) if sparse.issparse(X) else X)
 
     def predict(self, X: Data) -> Labels:
         """Return each row's label. With two classes, a score of exactly zero gives the first."""

@@ -1,5 +1,6 @@
 """`fit` for the classifiers that minimise C × Σ weight × loss + ‖w‖² / 2."""
 
+import hashlib
 import sys
 import warnings
 from contextlib import nullcontext
@@ -54,6 +55,16 @@ class ConvexClassifier(LinearClassifier):
 
     def fit(self, X: Data, y: Any, sample_weight: Any = None) -> Self:
         """Find the optimal weights. A weight counts as that many repeats of its row."""
+        before = dict(vars(self))
+        try:
+            solutions, stopping = self._fit(X, y, sample_weight)
+        except BaseException:  # An error or Ctrl-C leaves the last model whole.
+            self.__dict__ = before
+            raise
+        self._warn_if_short(solutions, stopping)
+        return self
+
+    def _fit(self, X: Data, y: Any, sample_weight: Any) -> tuple[list[Solution], Stopping]:
         loss, C = self._loss_and_c()
         tol = (KINKED_TOL if loss is Hinge else SMOOTH_TOL) if self.tol is None else self.tol
         stopping = Stopping(
@@ -73,9 +84,8 @@ class ConvexClassifier(LinearClassifier):
         task = Task(matrix, classes, len(labels), weights, loss, penalty)
         with progress.listening(lambda line: print(line, file=sys.stderr)) if self.verbose else nullcontext():
             solutions = solve(task, self._starts(task, labels), stopping, self._seed())
-        self._keep(labels, solutions)
-        self._warn_if_short(solutions, stopping)
-        return self
+        self._keep(task, labels, solutions)
+        return solutions, stopping
 
     def _bias_share(self) -> float:
         if not checked_choice("fit_intercept", self.fit_intercept, (True, False)):
@@ -100,17 +110,20 @@ class ConvexClassifier(LinearClassifier):
             return None
         planes = np.column_stack([model.weights, model.bias])
         starts = [planes.T] if task.n_problems < len(planes) else list(planes)
-        duals = getattr(self, "_duals", [None] * len(starts))
+        # Duals fit the labels and the loss that they were found for, and can be far out of range for others.
+        key, duals = getattr(self, "_duals", (None, []))
+        if key != _fingerprint(task):
+            duals = [None] * len(starts)
         return [Start(plane, dual) for plane, dual in zip(starts, duals, strict=True)]
 
-    def _keep(self, labels: Labels, solutions: list[Solution]) -> None:
+    def _keep(self, task: Task, labels: Labels, solutions: list[Solution]) -> None:
         planes: Floats = np.vstack([solution.plane.T for solution in solutions], dtype=np.float64)
         self.classes_, self.coef_, self.intercept_ = labels, planes[:, :-1], planes[:, -1].copy()
         self.gap_ = max(solution.gap for solution in solutions)
         self.converged_ = all(solution.status is Status.CONVERGED for solution in solutions)
         self._note_iterations(max(solution.n_iter for solution in solutions))
         if self.warm_start:
-            self._duals = [solution.duals for solution in solutions]
+            self._duals = _fingerprint(task), [solution.duals for solution in solutions]
 
     def _warn_if_short(self, solutions: list[Solution], stopping: Stopping) -> None:
         if self.converged_:
@@ -121,3 +134,7 @@ class ConvexClassifier(LinearClassifier):
             distance = "too far from the optimum to bound the distance"
         shortfall = _SHORTFALLS[worst.status].format(max_iter=stopping.max_iter, distance=distance)
         warnings.warn(f"{type(self).__name__} {shortfall}", ConvergenceWarning, stacklevel=3)
+
+
+def _fingerprint(task: Task) -> tuple[str, bytes]:
+    return task.loss.__name__, hashlib.sha256(task.classes).digest()

@@ -19,7 +19,7 @@ from separatrix.matrix.rows import Rows
 # BLAS needs this many rows at a time to reach its speed on a Gram matrix.
 _GRAM_BLOCK_ROWS = 1024
 # A loss's temporary arrays stay in cache at this size.
-BLOCK_SCORES = 32_768
+_BLOCK_SCORES = 32_768
 
 Result = TypeVar("Result")
 
@@ -32,7 +32,7 @@ class Sample(NamedTuple):
 
 
 class Units(NamedTuple):
-    """Standardised columns are (x − centre) × scales."""
+    """Standardised columns are (x − centre) × scales. The last scale is that of the column of ones."""
 
     centre: Floats
     scales: Floats
@@ -68,15 +68,23 @@ class Matrix(ABC):
         self.map_blocks(lambda rows, _: self.block_times(rows, planes, scores[rows]), planes.shape[1:])
         return scores
 
-    def transposed_times(self, amounts: Floats) -> Floats:
-        """Return the sum of the rows, each times its amount; a sum per column of `amounts`."""
-        shape = amounts.shape[1:]
-        return self.map_blocks(lambda rows, out: self.add_block(rows, amounts[rows], out), shape, sums=True)[
-            1
-        ]
+    def transposed_times(self, amounts: Floats, weights: Floats | None = None) -> Floats:
+        """Return the sum of the rows, each times its amount and weight; a sum per column of `amounts`."""
+
+        def add(rows: slice, out: Floats) -> None:
+            self.add_block(
+                rows, amounts[rows] if weights is None else (amounts[rows].T * weights[rows]).T, out
+            )
+
+        return self.map_blocks(add, amounts.shape[1:], sums=True)[1]
 
     def map_blocks(
-        self, task: Callable[[slice, Floats], Result], shape: tuple[int, ...], *, sums: bool = False
+        self,
+        task: Callable[[slice, Floats], Result],
+        shape: tuple[int, ...],
+        *,
+        sums: bool = False,
+        reads: bool = True,
     ) -> tuple[list[Result], Floats]:
         """Run `task` on blocks of rows that fit in cache, so that its products share one read of X.
 
@@ -84,13 +92,14 @@ class Matrix(ABC):
         the results in order, and the total of those planes.
         """
         n_planes = shape[0] if shape else 1
-        size = max(1, int(min(BLOCK_SCORES / n_planes, self.block_entries / (self.row_size + 1))))
+        size = max(1, int(min(_BLOCK_SCORES / n_planes, self.block_entries / (reads * self.row_size + 1))))
+        work = reads * self.size * (1 + n_planes // 4) + 2 * self.n_rows * n_planes
 
         def run(part: slice) -> tuple[list[Result], Floats]:
             out = np.zeros((self.n_columns + 1 if sums else 0, *shape))
             return [task(rows, out) for rows in blocks(part, size)], out
 
-        (results, total), *others = run_parts(run, split(self.n_rows, self.size * (1 + n_planes // 4)))
+        (results, total), *others = run_parts(run, split(self.n_rows, work))
         for more, out in others:
             results += more
             total += out
@@ -101,7 +110,9 @@ class Matrix(ABC):
 
     def block_times(self, rows: slice, planes: Floats, out: Floats) -> None:
         """Fill `out` with the scores of some rows."""
-        (kernels.times if planes.ndim == 1 else kernels.times_each)(self.rows, rows.start, planes, out)
+        (kernels.times if planes.ndim == 1 else kernels.times_each)(
+            self.rows, rows.start, np.ascontiguousarray(planes), out
+        )
 
     def add_block(self, rows: slice, amounts: Floats, out: Floats) -> None:
         """Add some rows, each times its amounts, to `out`."""
@@ -117,7 +128,7 @@ class Matrix(ABC):
 
     def squared_distances(self, units: Units) -> Floats:
         """Return each row's squared norm in standardised columns, roughly where means dwarf deviations."""
-        squares = units.scales**2
+        squares = units.scales[:-1] ** 2
         distances = self._per_row(kernels.squared_distances, units.centre, squares)
         distances += squares @ units.centre**2
         return np.maximum(distances, 0, out=distances)
@@ -152,13 +163,9 @@ class Matrix(ABC):
         """Return the sample's rows, dense, standardised, with the column of ones, each times its weight."""
         out = np.empty((len(sample.rows), self.n_columns + 1), dtype)
         if self.is_sparse:
-            np.multiply.outer(sample.weights, -units.centre * units.scales, out=out[:, :-1])
+            np.multiply.outer(sample.weights, -units.centre * units.scales[:-1], out=out[:, :-1])
         kernels.gather(self.rows, *sample, *units, out)
         return out
-
-    @abstractmethod
-    def take(self, rows: Ints) -> "Matrix":
-        """Return a copy of some rows."""
 
     @abstractmethod
     def _row(self, i: int) -> Floats: ...

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from separatrix.core.compile import read_only
-from separatrix.core.types import Floats, Ints
+from separatrix.core.types import Floats
 from separatrix.matrix.base import Matrix, Sample
 from separatrix.matrix.rows import DenseRows
 
@@ -42,9 +42,6 @@ class DenseMatrix(Matrix):
             out[:-1] += sums.sum(axis=0).T.reshape(out[:-1].shape)
         out[-1] += amounts.sum(axis=0)
         return None
-
-    def take(self, rows: Ints) -> Matrix:
-        return DenseMatrix(self.values[rows])
 
     def _row(self, i: int) -> Floats:
         return np.array(self.values[i], np.float64)

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from separatrix.core.cells import refuse_unusable_cell
 from separatrix.core.compile import kernel, read_only
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_COLUMNS, MAX_MAGNITUDE
-from separatrix.core.threads import blocks, run_parts, split
+from separatrix.core.threads import run_parts, split
 from separatrix.core.types import Data, Floats, Ints
 from separatrix.matrix.base import Matrix
 from separatrix.matrix.dense import ColumnMajorMatrix, DenseMatrix
@@ -62,22 +63,6 @@ def well_formed(X: Data) -> Data:
     ):
         raise InputError(_MALFORMED)
     return X
-
-
-def refuse_unusable_cell(X: Data) -> None:
-    """Raise an error that names the first NaN, infinite or huge cell, if there is one."""
-    X = X.tocsr() if sparse.issparse(X) else X
-    for block in blocks(slice(0, X.shape[0]), 1 + 1_000_000 * X.shape[0] // max(1, X.size)):
-        cells = sparse.coo_array(X[block].astype(np.float64))
-        for at in np.flatnonzero(~(np.abs(cells.data) <= MAX_MAGNITUDE)):
-            place, value = f"X[{block.start + cells.row[at]}, {cells.col[at]}]", cells.data[at]
-            if np.isfinite(value):
-                raise InputError(
-                    f"{place} is {value:g}, and the limit is {MAX_MAGNITUDE:g}. Rescale the column."
-                )
-            raise InputError(
-                f"{place} is {'NaN' if np.isnan(value) else value}. Fill the cell, or drop its row."
-            )
 
 
 def _halves(array: Ints) -> list[slice]:

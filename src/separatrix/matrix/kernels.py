@@ -100,7 +100,7 @@ def gather(rows: Rows, picked: Ints, factors: Floats, centre: Floats, scales: Fl
         for position in range(start, stop):
             j, x = rows.entry(i, position)
             out[k, j] = (x - centre[j]) * (scales[j] * factor)
-        out[k, -1] = factor
+        out[k, -1] = scales[-1] * factor
 
 
 @kernel

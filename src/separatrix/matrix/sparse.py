@@ -28,20 +28,18 @@ class SparseMatrix(Matrix):
         return min(self._pairs_cost(n_rows), super().gram_cost(n_rows))
 
     def gram(self, sample: Sample, units: Units, dtype: type[np.floating[Any]]) -> Floats:
-        shifts = np.append(units.centre * units.scales, 0)
+        shifts = np.append(units.centre * units.scales[:-1], 0)
         # Centring afterwards would cancel too many digits of a column such as a timestamp.
         far_from_zero = np.abs(shifts).max() ** 2 * sample.weights.sum() > 1e4
         if far_from_zero or self._pairs_cost(len(sample.rows)) > super().gram_cost(len(sample.rows)):
             return super().gram(sample, units, dtype)
         half = self._over_sample(kernels.half_gram, sample, (len(shifts), len(shifts)))
-        scales = np.append(units.scales, 1)
-        half *= scales
-        half *= scales[:, None]
-        half -= np.outer(shifts, half[-1] + half[:, -1] - half[-1, -1] * shifts)
+        sums = (half[-1] + half[:, -1]) * units.scales
+        total = 2 * half[-1, -1]
+        half *= units.scales
+        half *= units.scales[:, None]
+        half -= np.outer(shifts, sums - total / 2 * shifts)
         return half + half.T
-
-    def take(self, rows: Ints) -> Matrix:
-        return SparseMatrix(self.csr[rows])
 
     def _pairs_cost(self, n_rows: float) -> float:
         return n_rows * (10 + self.row_size**2 / 2) + 4 * self.n_columns**2

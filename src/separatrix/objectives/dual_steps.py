@@ -7,8 +7,9 @@ about how much the row added to the duality gap before it.
 import math
 from typing import NamedTuple
 
-from separatrix.core.compile import inlined, struct
+from separatrix.core.compile import inlined, read_only, struct
 from separatrix.core.types import Floats, Ints
+from separatrix.objectives.losses import Hinge, Logistic, Loss, Softmax, SquaredHinge
 
 # Once a Newton step in the log odds is this short, following the tangent is accurate enough.
 _SHORT_STEP = 0.1
@@ -92,8 +93,11 @@ class SoftmaxStep(NamedTuple):
                 steps[k] -= weighted / weights / (1 + stiffness * chances[k])
                 long_steps += abs(steps[k]) >= _SHORT_STEP
             if long_steps == 0:
+                chances[own] = rivals = 0.0
                 for k in range(count):
-                    chances[k] = chances[k] * (1 + steps[k]) - (k == own)
+                    chances[k] *= 1 + steps[k]
+                    rivals += chances[k]
+                chances[own] = -rivals
                 return
             for k in range(count):
                 shifts[k] += steps[k] / (1 + abs(steps[k]) / 4)
@@ -114,3 +118,16 @@ def _softmax(scores: Floats, shifts: Floats, out: Floats) -> None:
 
 
 Step = HingeStep | LogisticStep | SoftmaxStep
+
+
+def step_for(loss: Loss) -> Step:
+    match loss:
+        case Hinge():
+            return HingeStep(read_only(loss.signs), 0.0, loss.max_pull)
+        case SquaredHinge():
+            return HingeStep(read_only(loss.signs), 0.5, loss.max_pull)
+        case Logistic():
+            return LogisticStep(read_only(loss.signs))
+        case Softmax():
+            return SoftmaxStep(read_only(loss.classes))
+    raise TypeError(f"{type(loss).__name__} has no dual step")

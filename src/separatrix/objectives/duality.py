@@ -1,47 +1,78 @@
-"""The duality gap of a plane that was built from its dual variables."""
+"""Duality gaps: proofs of how far a plane's objective can be above the optimum.
+
+For feasible duals, the gap is the loss's mismatch with them, Σ weight × (loss + conjugate − dual × score),
+plus ‖strength × w + Xᵀ(weight × dual)‖² / (2 × strength). A free bias needs the duals to sum to zero.
+One-vs-rest objectives get a figure for each plane.
+"""
 
 import numpy as np
 
 from separatrix.core.types import Floats
-from separatrix.objectives.losses import MarginLoss, Softmax
-from separatrix.objectives.objective import Objective
+from separatrix.objectives.losses import Hinge, MarginLoss, Softmax
+from separatrix.objectives.objective import Objective, ScoresOf
 
 
-def value_and_gap(
-    objective: Objective, plane: Floats, scores: Floats, duals: Floats, norms: Floats
+def loss_and_mismatch(objective: Objective, scores_of: ScoresOf, duals: Floats) -> tuple[Floats, Floats]:
+    """Return the weighted loss, and its mismatch with the duals."""
+    loss = objective.loss
+
+    def block_sums(rows: slice) -> Floats:
+        weights, scores = objective.weights[rows], scores_of(rows)
+        value = weights @ loss.values(scores, rows)
+        pairing = weights @ (duals[rows] * scores)
+        pairing = pairing if objective.is_one_vs_rest else pairing.sum()
+        return np.array([value, value + weights @ loss.conjugate(duals[rows], rows) - pairing])
+
+    value, mismatch = objective.sum_blocks(block_sums)
+    return value, mismatch
+
+
+def gap_to(objective: Objective, plane: Floats, scores_of: ScoresOf, duals: Floats) -> float:
+    """Return the gap between any plane and any feasible duals, which are balanced in place."""
+    if objective.penalty.has_free_bias:
+        balance(objective, duals)
+    residual = objective.penalty.add_gradient(plane, objective.row_sum(duals))
+    return float(loss_and_mismatch(objective, scores_of, duals)[1]) + objective.penalty.conjugate(residual)
+
+
+def gaps_of_dual_plane(
+    objective: Objective, plane: Floats, duals: Floats, squared_norms: Floats
 ) -> tuple[Floats, Floats]:
-    """Return the objective and a bound on its distance from the optimum; for one-vs-rest, one per class.
-
-    The weights must be −Xᵀ(row weights × duals) / strength. `norms` are the rows' Euclidean lengths.
-    """
-    loss, weights, penalty = objective.loss, objective.weights, objective.penalty
-    feasible, repair = duals, np.zeros(())
+    """Return the objective and the gap of a plane whose weights were built from its duals."""
+    penalty, weights, drift = objective.penalty, objective.weights, np.zeros(())
     if penalty.has_free_bias:
-        feasible = _balanced(objective, duals)
-        # The repaired duals belong to slightly other weights, which are at most this far away.
-        repair = (weights * norms) @ np.abs(feasible - duals)
-        repair = repair**2 / (2 * penalty.strength)
-    values = weights @ loss.terms(scores).values
-    pairing = weights @ (feasible * scores)
-    squares = np.einsum("j...,j...->...", plane[:-1], plane[:-1], dtype=np.float64) * penalty.strength
-    squares += penalty.bias_strength * plane[-1].astype(np.float64) ** 2
+        balanced = duals.copy()
+        balance(objective, balanced)
+        # Balanced duals belong to slightly other weights, which are at most this far away.
+        lengths = weights * np.sqrt(squared_norms)
+        drift = objective.sum_blocks(lambda rows: lengths[rows] @ np.abs(balanced[rows] - duals[rows]))
+    feasible = balanced if penalty.has_free_bias else duals
+    losses, gaps = loss_and_mismatch(objective, objective.matrix.times(plane).__getitem__, feasible)
+    if isinstance(objective.loss, Hinge):  # A rounding of the scores costs it in proportion.
+        gaps += 1e-13 * (weights @ (duals != 0))
+    squares = penalty.strength * np.einsum("j...,j...->...", plane[:-1], plane[:-1])
+    squares += penalty.bias_strength * plane[-1] ** 2
     if not objective.is_one_vs_rest:
-        pairing, repair, squares = pairing.sum(), repair.sum(), squares.sum()
-    return values + squares / 2, values + weights @ loss.conjugate(feasible) - pairing + repair
+        return losses + squares.sum() / 2, gaps + np.sum(drift**2) / (2 * penalty.strength)
+    return losses + squares / 2, gaps + drift**2 / (2 * penalty.strength)
 
 
-def _balanced(objective: Objective, duals: Floats) -> Floats:
-    """Shrink each class's duals until they sum to zero, as a free bias demands."""
+def balance(objective: Objective, duals: Floats) -> None:
+    """Shrink each class's duals until their weighted sum is zero."""
     loss, weights = objective.loss, objective.weights
     if isinstance(loss, MarginLoss):
-        net, both = weights @ duals, weights @ np.abs(duals)
+        net = weights @ duals
+        both = objective.sum_blocks(lambda rows: weights[rows] @ np.abs(duals[rows]))
         excess = 2 * np.abs(net) / (both + np.abs(net) + 1e-300)
-        return duals * (1 - excess * (duals * net > 0))
+
+        def shrink(rows: slice) -> None:
+            duals[rows] *= 1 - excess * (duals[rows] * np.sign(net) > 0)
+
+        objective.each_block(shrink)
+        return
     assert isinstance(loss, Softmax)
-    # Each class sends probability to the others. The shares that balance every class's flow in and out
-    # are the null vector of this matrix.
-    flows = np.zeros((loss.n_classes, loss.n_classes))
-    for k, column in enumerate(duals.T):
-        flows[k] = np.bincount(loss.classes, weights * column, loss.n_classes)
-    shares = np.abs(np.linalg.svd(flows)[2][-1])
-    return np.asarray(duals * (shares / shares.max())[loss.classes, None])
+    # Each class sends probability to the others. The shares that even out every class's flow in and
+    # out are the null vector of this matrix.
+    flows = np.array([np.bincount(loss.classes, weights * column, loss.n_classes) for column in duals.T])
+    shares = np.abs(np.linalg.svd(np.nan_to_num(flows))[2][-1])
+    duals *= (shares / shares.max())[loss.classes, None]

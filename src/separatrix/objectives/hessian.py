@@ -12,24 +12,22 @@ from separatrix.objectives.sampling import Sampler
 
 
 class Hessian:
-    def __init__(self, iterate: Iterate, sampler: Sampler) -> None:
-        self.objective, self.traces, self.sampler = iterate.objective, iterate.traces, sampler
+    def __init__(self, iterate: Iterate, sampler: Sampler, traces: Floats | None = None) -> None:
+        """Given `traces`, the rows where they are zero count as having no curvature."""
+        self.objective, self.sampler = iterate.objective, sampler
+        self.traces = iterate.traces if traces is None else traces
+        self.n_curved = int(np.count_nonzero(self.traces > 0))
         self._iterate = iterate
 
-    @cached_property
-    def n_curved(self) -> int:
-        return int(np.count_nonzero(self.traces > 0))
+    def curvature_of(self, rows: slice) -> Floats:
+        """Return some rows' curvature, unweighted, in the loss's own form."""
+        curvature = self.objective.loss.terms(self._iterate.scores_of(rows), rows).curvature
+        curvature[self.traces[rows] == 0] = 0
+        return curvature
 
     @cached_property
     def curvature(self) -> Floats:
-        """The loss's own form of each row's curvature, unweighted."""
-        return self.objective.loss.terms(self._iterate.scores).curvature
-
-    def bias_curvature(self) -> Floats:
-        """Return the second derivative by each plane's bias."""
-        if not self.objective.loss.shape:
-            return np.asarray(self.traces.sum())
-        return self.objective.weights @ (self.curvature * (1 - self.curvature))
+        return self.objective.per_score(self.curvature_of)
 
     def sample(self, count: float) -> Sample:
         """Draw about `count` rows whose weights are their curvature."""

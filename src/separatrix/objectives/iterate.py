@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from separatrix.core.threads import blocks
 from separatrix.core.types import Floats
 from separatrix.objectives.objective import Objective
 
@@ -37,16 +38,29 @@ class Iterate:
         self._base = self._step = self.plane
         self.probe(1.0, settle=True, new_step=plane if plane.any() else None)
 
-    @property
-    def scores(self) -> Floats:
-        return self._base_scores + self._length * self._step_scores
+    def scores_of(self, rows: slice) -> Floats:
+        scores = self._length * self._step_scores[rows]
+        scores += self._base_scores[rows]
+        return scores
 
-    @property
-    def scores_before(self) -> Floats:
-        """The scores before the last step."""
-        return self._base_scores
+    def slopes(self) -> Floats:
+        return self.objective.slopes(self.scores_of)
 
-    def change_loss(self, objective: Objective) -> None:
+    def least_margin(self, above: float) -> float:
+        """Return the smallest margin of a row with any weight; or, once it is plain that it is not `above`, less."""
+        objective, least = self.objective, np.inf
+        for rows in blocks(slice(0, len(self.traces)), 4096):
+            margins = objective.loss.margins(self.scores_of(rows), rows)
+            least = min(least, margins[objective.weights[rows] > 0].min(initial=np.inf))
+            if not least > above:
+                break
+        return float(least)
+
+    def last_move(self) -> float:
+        """Return the most that the last step moved the score of a row with any weight."""
+        return self._length * float(np.abs(self._step_scores[self.objective.weights > 0]).max())
+
+    def change_objective(self, objective: Objective) -> None:
         """Stay at the same plane, under an objective with the same matrix."""
         self.objective = objective
         self.probe(self._length, settle=True)

@@ -5,7 +5,7 @@ value + conjugate − dual × score is never negative, and is zero when the dual
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,7 +29,9 @@ class Loss(Protocol):
     def shape(self) -> tuple[int, ...]:
         """The shape of one row's scores."""
 
-    def terms(self, scores: Floats, rows: slice = EVERY_ROW) -> Terms: ...
+    def terms(self, scores: Floats, rows: slice) -> Terms: ...
+
+    def values(self, scores: Floats, rows: slice) -> Floats: ...
 
     def curve(self, curvature: Floats, change: Floats) -> Floats:
         """Return how the slopes move as the scores move by `change`."""
@@ -37,23 +39,31 @@ class Loss(Protocol):
     def trace(self, curvature: Floats) -> Floats:
         """Return each row's second derivatives, summed over its scores."""
 
-    def conjugate(self, duals: Floats) -> Floats: ...
+    def conjugate(self, duals: Floats, rows: slice) -> Floats: ...
 
-    def margins(self, scores: Floats) -> Floats:
+    def feasible(self, duals: Floats, rows: slice) -> Floats:
+        """Return the duals, with any that no slope can equal moved to the edge of the slopes' range."""
+
+    def margins(self, scores: Floats, rows: slice) -> Floats:
         """Return how far each row's own class leads."""
-
-    def take(self, rows: Ints) -> Self: ...
 
 
 @dataclass(frozen=True)
-class MarginLoss:
-    """A loss of sign × score. With a column of signs per class, it is one-vs-rest."""
+class MarginLoss(Loss):
+    """A loss of sign × score. With a column of signs per class, it is one-vs-rest.
+
+    A row's pull is how steeply its loss falls as its margin grows: −sign × slope.
+    """
 
     signs: Ints
+    max_pull: ClassVar[float] = 1.0
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.signs.shape[1:]
+
+    def values(self, scores: Floats, rows: slice) -> Floats:
+        return self.terms(scores, rows).values
 
     def curve(self, curvature: Floats, change: Floats) -> Floats:
         return curvature * change
@@ -61,17 +71,17 @@ class MarginLoss:
     def trace(self, curvature: Floats) -> Floats:
         return curvature
 
-    def margins(self, scores: Floats) -> Floats:
-        return self.signs * scores
+    def feasible(self, duals: Floats, rows: slice) -> Floats:
+        return np.clip(self.signs[rows] * duals, -self.max_pull, 0) * self.signs[rows]
 
-    def take(self, rows: Ints) -> Self:
-        return type(self)(self.signs[rows])
+    def margins(self, scores: Floats, rows: slice) -> Floats:
+        return self.signs[rows] * scores
 
 
 class Logistic(MarginLoss):
     """log(1 + exp(−margin))"""
 
-    def terms(self, scores: Floats, rows: slice = EVERY_ROW) -> Terms:
+    def terms(self, scores: Floats, rows: slice) -> Terms:
         against = np.negative(self.signs[rows], dtype=np.float64)
         deficit = against * scores
         odds = np.minimum(deficit, _EXP_LIMIT)
@@ -84,7 +94,7 @@ class Logistic(MarginLoss):
         right *= wrong
         return Terms(values, against, right)
 
-    def conjugate(self, duals: Floats) -> Floats:
+    def conjugate(self, duals: Floats, rows: slice) -> Floats:
         wrong = np.abs(duals)
         return _x_log_x(wrong) + (1 - wrong) * np.log1p(-np.minimum(wrong, 1 - 1e-16))
 
@@ -92,23 +102,31 @@ class Logistic(MarginLoss):
 class SquaredHinge(MarginLoss):
     """max(0, 1 − margin)²"""
 
-    def terms(self, scores: Floats, rows: slice = EVERY_ROW) -> Terms:
-        shortfall = np.maximum(1 - self.signs[rows] * scores, 0)
-        return Terms(shortfall * shortfall, -2 * shortfall * self.signs[rows], 2.0 * (shortfall > 0))
+    max_pull = np.inf
 
-    def conjugate(self, duals: Floats) -> Floats:
-        return duals * (self.signs + duals / 4)
+    def terms(self, scores: Floats, rows: slice) -> Terms:
+        shortfall = _shortfall(self.signs[rows], scores)
+        return Terms(shortfall * shortfall, shortfall * (-2 * self.signs[rows]), 2.0 * (shortfall > 0))
+
+    def values(self, scores: Floats, rows: slice) -> Floats:
+        return _shortfall(self.signs[rows], scores) ** 2
+
+    def conjugate(self, duals: Floats, rows: slice) -> Floats:
+        return duals * (self.signs[rows] + duals * 0.25)
 
 
 class Hinge(MarginLoss):
     """max(0, 1 − margin)"""
 
-    def terms(self, scores: Floats, rows: slice = EVERY_ROW) -> Terms:
-        shortfall = np.maximum(1 - self.signs[rows] * scores, 0)
+    def terms(self, scores: Floats, rows: slice) -> Terms:
+        shortfall = self.values(scores, rows)
         return Terms(shortfall, -np.sign(shortfall) * self.signs[rows], np.zeros(shortfall.shape))
 
-    def conjugate(self, duals: Floats) -> Floats:
-        return duals * self.signs
+    def values(self, scores: Floats, rows: slice) -> Floats:
+        return _shortfall(self.signs[rows], scores)
+
+    def conjugate(self, duals: Floats, rows: slice) -> Floats:
+        return duals * self.signs[rows]
 
 
 @dataclass(frozen=True)
@@ -121,23 +139,20 @@ class RoundedHinge(MarginLoss):
     anchors: Floats
     width: float
 
-    def terms(self, scores: Floats, rows: slice = EVERY_ROW) -> Terms:
-        anchors = self.anchors[rows]
-        shortfall = 1 - self.signs[rows] * scores
+    def terms(self, scores: Floats, rows: slice) -> Terms:
+        against, anchors = np.negative(self.signs[rows], dtype=np.float64), self.anchors[rows]
+        shortfall = 1 + against * scores
         free = anchors + shortfall * (1 / self.width)
         pulls = np.minimum(np.maximum(free, 0), 1)
-        values = pulls * shortfall - (self.width / 2) * (pulls - anchors) ** 2
-        return Terms(values, -pulls * self.signs[rows], (pulls == free) * (1 / self.width))
+        values = pulls * shortfall - self.width / 2 * (pulls - anchors) ** 2
+        return Terms(values, pulls * against, (pulls == free) * (1 / self.width))
 
-    def conjugate(self, duals: Floats) -> Floats:
-        return duals * self.signs + (self.width / 2) * (np.abs(duals) - self.anchors) ** 2
-
-    def take(self, rows: Ints) -> Self:
-        return type(self)(self.signs[rows], self.anchors[rows], self.width)
+    def conjugate(self, duals: Floats, rows: slice) -> Floats:
+        return duals * self.signs[rows] + self.width / 2 * (np.abs(duals) - self.anchors[rows]) ** 2
 
 
 @dataclass(frozen=True)
-class Softmax:
+class Softmax(Loss):
     """−log of the probability of the row's own class. Its curvature is kept as the probabilities."""
 
     classes: Ints
@@ -147,8 +162,8 @@ class Softmax:
     def shape(self) -> tuple[int, ...]:
         return (self.n_classes,)
 
-    def terms(self, scores: Floats, rows: slice = EVERY_ROW) -> Terms:
-        own = np.arange(len(scores)), self.classes[rows]
+    def terms(self, scores: Floats, rows: slice) -> Terms:
+        own = self._own(rows)
         odds = scores - scores.max(axis=1, keepdims=True)
         deficit = -odds[own]
         np.exp(odds, out=odds)
@@ -162,6 +177,9 @@ class Softmax:
         odds[own], slopes[own] = own_odds * shares, -rivals * shares
         return Terms(np.log1p(rivals + (own_odds - 1)) + deficit, slopes, odds)
 
+    def values(self, scores: Floats, rows: slice) -> Floats:
+        return self.terms(scores, rows).values
+
     def curve(self, curvature: Floats, change: Floats) -> Floats:
         moved = change - np.einsum("ik,ik->i", curvature, change)[:, None]
         moved *= curvature
@@ -170,18 +188,34 @@ class Softmax:
     def trace(self, curvature: Floats) -> Floats:
         return np.asarray(np.einsum("ik,ik->i", curvature, 1 - curvature))
 
-    def conjugate(self, duals: Floats) -> Floats:
-        chances = duals.copy()
-        chances[np.arange(len(duals)), self.classes] += 1
-        return np.asarray(_x_log_x(chances).sum(axis=1))
+    def conjugate(self, duals: Floats, rows: slice) -> Floats:
+        own = self._own(rows)
+        entropies, lost = _x_log_x(duals), np.maximum(duals[own], 1e-16 - 1)
+        entropies[own] = (1 + lost) * np.log1p(lost)
+        return np.asarray(entropies.sum(axis=1))
 
-    def margins(self, scores: Floats) -> Floats:
+    def feasible(self, duals: Floats, rows: slice) -> Floats:
+        own = self._own(rows)
+        rivals = duals.copy()
+        rivals[own] = 0
+        inside = (rivals >= 0).all(axis=1) & (duals[own] >= -1)
+        np.maximum(rivals, 0, out=rivals)
+        rivals /= np.maximum(rivals.sum(axis=1, keepdims=True), 1)
+        rivals[own] = -rivals.sum(axis=1)
+        return np.where(inside[:, None], duals, rivals)
+
+    def margins(self, scores: Floats, rows: slice) -> Floats:
         """Return the lead over each rival."""
-        is_own = self.classes[:, None] == np.arange(self.n_classes)
+        is_own = self.classes[rows, None] == np.arange(self.n_classes)
         return np.asarray(scores[is_own][:, None] - scores[~is_own].reshape(len(scores), -1))
 
-    def take(self, rows: Ints) -> Self:
-        return type(self)(self.classes[rows], self.n_classes)
+    def _own(self, rows: slice) -> tuple[Ints, Ints]:
+        classes = self.classes[rows]
+        return np.arange(len(classes)), classes
+
+
+def _shortfall(signs: Ints, scores: Floats) -> Floats:
+    return np.maximum(1 - signs * scores, 0)
 
 
 def _x_log_x(x: Floats) -> Floats:

@@ -39,6 +39,13 @@ class Penalty:
             product += self.bias_strength * float(np.vdot(left[-1], right[-1]))
         return product
 
+    def conjugate(self, gradient: Floats) -> float:
+        """Return the most that the penalty lets any step gain along a gradient, ignoring a free bias."""
+        total = float(np.vdot(gradient[:-1], gradient[:-1])) / self.strength
+        if self.bias_strength:
+            total += float(np.vdot(gradient[-1], gradient[-1])) / self.bias_strength
+        return total / 2
+
     def add_gradient(self, plane: Floats, out: Floats) -> Floats:
         """Add the gradient at `plane`, which is also the Hessian times `plane`, to that of the loss."""
         out[:-1] += self.strength * plane[:-1]

@@ -53,7 +53,7 @@ class Sampler:
         mean, variance = matrix.moments(Sample(rows, np.full(len(rows), 1 / len(rows))))
         variance += self._objective.penalty.strength / weights.sum() + 1e-12 * mean**2
         # A column that these rows never vary gets a large scale, which favours the rows that do vary it.
-        distances = matrix.squared_distances(Units(mean, 1 / np.sqrt(np.maximum(variance, 1e-100))))
+        distances = matrix.squared_distances(Units(mean, np.append(np.maximum(variance, 1e-100) ** -0.5, 1)))
         return np.clip(distances, 1, 1e30, out=distances).astype(np.float32)
 
 

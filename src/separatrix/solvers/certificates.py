@@ -1,56 +1,76 @@
-"""How Newton's method knows that it is near the optimum, or that there is none."""
+"""How Newton's method knows that it is near the optimum."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from separatrix.core.types import Floats
+from separatrix.objectives.duality import balance, gap_to, loss_and_mismatch
 from separatrix.objectives.hessian import Hessian
 from separatrix.objectives.iterate import Iterate
+from separatrix.objectives.losses import Logistic
 from separatrix.solvers.newton_system import NewtonSystem
-from separatrix.solvers.preconditioners import Preconditioner
+
+_PINNING_ROUNDS = 6
 
 
-def gradient_gap(hessian: Hessian, gradient: Floats, preconditioner: Preconditioner | None) -> float:
-    """Return the duality gap to the dual point made of the slopes: ‖gradient‖² / 2 over the penalty's strength."""
-    penalty = hessian.objective.penalty
-    if not penalty.strength:
+def slope_gap(iterate: Iterate, system: NewtonSystem, allowed: float) -> float:
+    """Return the gap to the duals that equal the slopes. It is nearly free, but pessimistic on raw columns."""
+    objective, gradient = iterate.objective, iterate.gradient
+    if not objective.penalty.strength:
         return math.inf
-    if not penalty.has_free_bias:
-        bias_part = np.vdot(gradient[-1], gradient[-1]) / penalty.bias_strength if penalty.has_bias else 0
-        return float(np.vdot(gradient[:-1], gradient[:-1]) / penalty.strength + bias_part) / 2
-    if preconditioner is None:
+    if not objective.penalty.has_free_bias:
+        return objective.penalty.conjugate(gradient)
+    if system.preconditioner is not None:
+        # What a Newton step on the bias alone would leave, and gain. Doubling covers a stale centre.
+        centred = system.preconditioner.centred(gradient)
+        estimate = float(np.vdot(centred, centred)) / objective.penalty.strength
+        if isinstance(objective.loss, Logistic):  # Its curvature barely changes over so short a step.
+            return estimate + float(gradient[-1] ** 2 / (iterate.traces.sum() + abs(gradient[-1]) + 1e-300))
+        if estimate > 2 * allowed:
+            return math.inf
+    elif not iterate.plane.any():
         return math.inf
-    # A free bias needs slopes that sum to zero. A Newton step on the bias alone makes them so, to
-    # second order, and not halving the result covers the rest.
-    centred, imbalance = preconditioner.centred(gradient), np.abs(gradient[-1])
-    bias_part = np.vdot(imbalance, imbalance / (hessian.bias_curvature() + 1e-3 * imbalance + 1e-300))
-    return float(np.vdot(centred, centred) / penalty.strength + bias_part)
+    return gap_to(objective, iterate.plane, iterate.scores_of, iterate.slopes())
 
 
-def decrement(iterate: Iterate, system: NewtonSystem) -> float:
-    """Return twice what an exact Newton step expects to gain.
+def newton_gap(iterate: Iterate, system: NewtonSystem, allowed: float) -> tuple[float, Floats | None]:
+    """Return the gap to the duals that an exact Newton step predicts. It is tight whatever the columns' units.
 
-    A row far out can lend the Hessian huge curvature that vanishes within the step, which would hide
-    what is left to gain. So rows whose curvature is fading are set aside, and their whole loss is counted.
+    A prediction outside the loss's range comes from curvature that ends within the step, and would hide
+    what is left to gain. Such rows are pinned to the range's edge and the step is found again. That
+    step is returned too, as it leaps past the place where plain steps crawl.
     """
-    objective, steady = iterate.objective, iterate
-    before = objective.weights * objective.loss.trace(objective.loss.terms(iterate.scores_before).curvature)
-    fading = (iterate.traces < 0.6 * before) & (iterate.traces > 0)
-    if fading.any():
-        steady = Iterate(replace(objective, weights=objective.weights * ~fading), iterate.plane)
-    step, solved = system.solve(system.hessian(steady), steady.gradient, 1e-4, exact=True)
-    set_aside = max(iterate.value - steady.value, 0)
-    return set_aside + abs(float(np.vdot(steady.gradient, step))) if solved else math.inf
+    objective, loss = iterate.objective, iterate.objective.loss
+    slopes, traces, gradient = iterate.slopes(), iterate.traces.copy(), iterate.gradient
+    leap = None
+    for attempt in range(_PINNING_ROUNDS):
+        hessian = Hessian(iterate, system.sampler, traces)
+        step, solved = system.solve(hessian, gradient, 1e-4, exact=True)
+        leap = step if attempt else None
+        if not solved or -np.vdot(gradient, step) > 2 * allowed:
+            break
+        duals = objective.matrix.times(step)
+
+        def predict(rows: slice, duals: Floats = duals, hessian: Hessian = hessian) -> int:
+            predicted = slopes[rows] + loss.curve(hessian.curvature_of(rows), duals[rows])
+            duals[rows] = loss.feasible(predicted, rows)
+            outside = (duals[rows] != predicted).reshape(len(predicted), -1).any(axis=1) & (traces[rows] > 0)
+            slopes[rows][outside], traces[rows][outside] = duals[rows][outside], 0
+            return int(outside.sum())
+
+        if not objective.sum_blocks(predict):
+            return _gap_after(iterate, system, step, duals), leap
+        gradient = objective.penalty.add_gradient(iterate.plane, objective.row_sum(slopes))
+    return math.inf, leap
 
 
-def separates(iterate: Iterate) -> bool:
-    """Say whether every row is on its own side, so that a longer plane would always be better."""
-    objective = iterate.objective
-    return bool((objective.loss.margins(iterate.scores)[objective.weights > 0] > 0).all())
-
-
-def still_moving(iterate: Iterate) -> bool:
-    """Say whether the last step moved some row's score a long way."""
-    return bool(np.abs(iterate.scores - iterate.scores_before)[iterate.objective.weights > 0].max() > 0.1)
+def _gap_after(iterate: Iterate, system: NewtonSystem, step: Floats, duals: Floats) -> float:
+    """The duals belong to the plane after the step, but for a residual that one more step would remove."""
+    objective, penalty = iterate.objective, iterate.objective.penalty
+    if penalty.has_free_bias:
+        balance(objective, duals)
+    residual = penalty.add_gradient(iterate.plane + step, objective.row_sum(duals))
+    gap = float(loss_and_mismatch(objective, iterate.scores_of, duals)[1]) + penalty.inner(step, step) / 2
+    left = max(float(np.vdot(residual, system.precondition(residual))), 0)
+    return (math.sqrt(max(gap, 0)) + math.sqrt(left)) ** 2

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from separatrix.core import progress
+from separatrix.core.errors import InputError
+from separatrix.core.limits import MAX_MAGNITUDE
 from separatrix.core.threads import blocks, run_parts, serial_blas, split
 from separatrix.core.types import Floats, Ints
 from separatrix.matrix.base import Matrix
@@ -14,10 +16,9 @@ from separatrix.objectives.losses import Hinge, Logistic, Softmax, SquaredHinge
 from separatrix.objectives.objective import Objective
 from separatrix.objectives.penalty import Penalty
 from separatrix.solvers.dual_descent import DualDescent
-from separatrix.solvers.multipliers import method_of_multipliers
-from separatrix.solvers.newton import newton
-from separatrix.solvers.newton_system import NewtonSystem
-from separatrix.solvers.solution import Solution, Start, Status, Stopping, relative
+from separatrix.solvers.margins import hinge, squared_hinge
+from separatrix.solvers.newton import Newton
+from separatrix.solvers.solution import Solution, Start, Status, Stopping
 
 # Up to this many columns a Gram matrix is so cheap that Newton's method always wins.
 _NARROW = 300
@@ -51,16 +52,27 @@ class Task:
 
 def solve(task: Task, starts: list[Start] | None, stopping: Stopping, seed: int) -> list[Solution]:
     """Return a solution for each of the task's problems."""
-    matrix = task.matrix
-    is_wide = matrix.n_columns > _NARROW and (matrix.is_sparse or matrix.n_columns > 2 * matrix.n_rows)
     # Overflow is caught where it matters: by line searches, and by gaps that never come out small.
     with serial_blas(), np.errstate(all="ignore"):
-        if is_wide and task.penalty.strength and stopping.max_iter:
-            attempts = list(_dual_attempts(task, starts, stopping, seed))
-            return [_finish(task, problem, attempt, stopping) for problem, attempt in enumerate(attempts)]
-        return [
-            _primal(task, problem, starts and starts[problem], stopping) for problem in range(task.n_problems)
-        ]
+        if _is_wide(task.matrix) and task.penalty.strength and stopping.max_iter:
+            norms = task.matrix.squared_norms()
+            if patience := _dual_patience(task, norms):
+                attempts = list(_dual_attempts(task, norms, starts, stopping, patience, seed))
+                return [_finish(task, problem, attempt, stopping) for problem, attempt in enumerate(attempts)]
+        return [_primal(task, k, starts[k] if starts else None, stopping) for k in range(task.n_problems)]
+
+
+def _is_wide(matrix: Matrix) -> bool:
+    return matrix.n_columns > _NARROW and (matrix.is_sparse or matrix.n_columns > 2 * matrix.n_rows)
+
+
+def _dual_patience(task: Task, squared_norms: Floats) -> float:
+    """Return how many dual sweeps cost about as much as Newton's method would; zero if that surely wins."""
+    if task.loss is Hinge or task.matrix.n_rows < 1.5 * task.matrix.n_columns:
+        return 150
+    # Rows that outnumber the columns compete for them, and the sweeps needed grow with their stiffness.
+    stiffness = np.mean(task.weights * squared_norms) / task.penalty.strength
+    return 15 if stiffness * (0.25 if task.loss is Logistic else 2) <= 3 else 0
 
 
 def _primal(task: Task, problem: int, start: Start | None, stopping: Stopping) -> Solution:
@@ -68,11 +80,19 @@ def _primal(task: Task, problem: int, start: Start | None, stopping: Stopping) -
         progress.report(f"class {problem + 1} of {task.n_problems}")
     objective = task.objective(problem)
     start = _usable(objective, start)
-    if task.loss is Hinge:
-        return method_of_multipliers(objective, start, stopping)
-    iterate = Iterate(objective, start.plane)
-    gap, n_iter, status = newton(iterate, NewtonSystem(objective), stopping)
-    return Solution(iterate.plane, None, relative(gap, iterate.value), n_iter, status)
+    if not task.penalty.strength:
+        _refuse_vanishing_columns(objective)
+    if task.loss is Logistic:
+        return Newton(Iterate(objective, start.plane), stopping.max_iter).solution(stopping.tol)
+    return (hinge if task.loss is Hinge else squared_hinge)(objective, start, stopping)
+
+
+def _refuse_vanishing_columns(objective: Objective) -> None:
+    """With no penalty a column counts however small it is, but its squares must not round to zero."""
+    spread = np.random.default_rng(0).random(objective.matrix.n_rows)
+    sizes = np.abs(objective.matrix.transposed_times(spread, objective.weights))
+    for column in np.flatnonzero((sizes > 0) & (sizes < 1 / MAX_MAGNITUDE))[:1]:
+        raise InputError(f"Column {column} of X is below {1 / MAX_MAGNITUDE:g} throughout. Rescale it.")
 
 
 def _usable(objective: Objective, start: Start | None) -> Start:
@@ -84,23 +104,24 @@ def _usable(objective: Objective, start: Start | None) -> Start:
         if plane.ndim == 2:
             plane -= plane.mean(axis=1, keepdims=True)
         scores = objective.matrix.times(plane)
-        if objective.value(plane, scores) < objective.value(origin, np.zeros_like(scores)):
+        if objective.value(plane, scores.__getitem__) < objective.value(
+            origin, lambda rows: np.zeros_like(scores[rows])
+        ):
             return Start(plane, start.duals)
     return Start(origin)
 
 
 def _dual_attempts(
-    task: Task, starts: list[Start] | None, stopping: Stopping, seed: int
+    task: Task, norms: Floats, starts: list[Start] | None, stopping: Stopping, patience: float, seed: int
 ) -> Iterator[Solution]:
-    norms = task.matrix.squared_norms()
-
     def run_for(problems: slice) -> DualDescent:
-        if problems.stop - problems.start == 1:
-            start = starts[problems.start] if starts else None
-            return DualDescent(task.objective(problems.start), norms, start, stopping, seed)
-        return DualDescent(
-            task.objective(problems), norms, starts and _side_by_side(starts[problems]), stopping, seed
+        is_single = problems.stop - problems.start == 1
+        run = DualDescent(
+            task.objective(problems.start if is_single else problems), norms, stopping, patience, seed
         )
+        if starts:
+            run.begin_at(starts[problems.start] if is_single else _side_by_side(starts[problems]))
+        return run
 
     shares = split(task.n_problems, task.matrix.size * task.n_problems)
     for batch in blocks(slice(0, task.n_problems), _PLANES_AT_ONCE * len(shares)):

@@ -1,162 +1,134 @@
-"""Dual coordinate descent: the fastest method on wide sparse rows that barely overlap, such as text.
+"""Dual coordinate descent: the fastest method on wide rows that barely overlap, such as text.
 
 It gives up early on data where it would crawl, and leaves a start for Newton's method.
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from separatrix.core import progress
-from separatrix.core.compile import read_only
 from separatrix.core.types import Floats
-from separatrix.objectives.dual_steps import HingeStep, LogisticStep, SoftmaxStep, Step
-from separatrix.objectives.duality import value_and_gap
-from separatrix.objectives.losses import Hinge, Logistic, Loss, Softmax, SquaredHinge
+from separatrix.objectives.dual_steps import step_for
+from separatrix.objectives.duality import gaps_of_dual_plane
+from separatrix.objectives.losses import EVERY_ROW, Logistic, Softmax
 from separatrix.objectives.objective import Objective
 from separatrix.solvers.dual_sweeps import DualState, sweep, sweep_each
 from separatrix.solvers.solution import Solution, Start, Status, Stopping, relative
 
-# A float32 plane doubles what the cache holds. Its rounding enters a smooth objective only squared.
+# A float32 plane doubles what the cache holds. Within these limits its rounding is far below `tol`.
 _FLOAT32_TOL = 1e-7
-BIAS_GAIN = 0.1
-SHRINK = 0.5
-_PATIENCE = 150
-LOG = False
+_FLOAT32_STIFFNESS = 200
+# A free bias moves like a column with this share of a typical row's squared norm.
+_BIAS_GAIN = 0.1
+# A row is set aside once it clears its bound by this share of the last sweep's worst miss.
+_SHRINK = 0.5
+_PASSES_BETWEEN_CHECKS = 30
 
 
 class DualDescent:
     """A run for one plane, for softmax, or for several one-vs-rest planes at once."""
 
     def __init__(
-        self, objective: Objective, squared_norms: Floats, start: Start | None, stopping: Stopping, seed: int
+        self, objective: Objective, squared_norms: Floats, stopping: Stopping, patience: float, seed: int
     ) -> None:
-        self._objective, self._stopping = objective, stopping
-        self._squared_norms = squared_norms
-        self._step = _step_for(objective.loss)
-        self._random = np.random.default_rng(seed)
-        penalty, weights = objective.penalty, objective.weights
-        costs = weights / penalty.strength
-        # A free bias is a penalised one whose centre follows it: the method of multipliers on Σ duals = 0.
-        gain = (
-            BIAS_GAIN * (weights @ squared_norms) / weights.sum()
-            if penalty.has_free_bias
-            else 1 / penalty.bias_share
-        )
-        dtype = np.float32 if stopping.tol >= _FLOAT32_TOL else np.float64
-        plane = np.zeros((objective.matrix.n_columns + 1, *objective.loss.shape), dtype)
-        duals = np.zeros((len(weights), *objective.loss.shape))
-        self._state = DualState(plane, duals, costs, costs * (squared_norms + gain) + 1e-300, gain)
-        if start is not None:
-            self._begin_at(start)
-        self._weighted_rows = np.flatnonzero(weights > 0)
-        self._order = self._weighted_rows.copy()
-        self._enough_slack = math.inf
-        self._optimism = 1.0
-        self._history: list[float] = []
-        self._passes = 0.0
-        self._last_check = 0.0
+        """It gives up when it expects to need more than `patience` further passes over the rows."""
+        self._objective, self._squared_norms, self._stopping = objective, squared_norms, stopping
+        self._patience = min(patience, stopping.max_iter / 4)
+        self._step, self._random = step_for(objective.loss), np.random.default_rng(seed)
+        self._state = _zero_state(objective, squared_norms, stopping.tol)
+        self._weighted_rows = np.flatnonzero(objective.weights > 0)
+        self._order, self._enough_slack = self._weighted_rows.copy(), math.inf
+        self._gaps_met: list[float] = []
         self._gaps: list[float] = []
+        self._passes, self._last_check, self._caution = 0.0, 0.0, 1.0
+
+    def begin_at(self, start: Start) -> None:
+        """Take the start's duals, or else its slopes, unless zero is better."""
+        objective, state, penalty = self._objective, self._state, self._objective.penalty
+        duals = (
+            objective.slopes(objective.matrix.times(start.plane).__getitem__)
+            if start.duals is None
+            else start.duals
+        )
+        plane = objective.row_sum(duals) / -penalty.strength
+        plane[-1] = start.plane[-1] if penalty.has_free_bias else plane[-1] * state.bias_gain
+        conjugates = np.sum(objective.weights @ objective.loss.conjugate(duals, EVERY_ROW))
+        if conjugates + penalty.inner(plane, plane) / 2 < 0:
+            state.plane[:], state.duals[:] = plane, duals
 
     def advance(self) -> bool:
         """Sweep once, and say whether there is more to do."""
-        met = self._sweep()
-        rate = min(1, met / self._history[-1]) if self._history else 1
-        self._history.append(met + 1e-300)
-        if LOG:
-            print(len(self._history), f"{self._passes:.1f} met {met:.2e} rows {len(self._order)}")
-        progress.report(f"dual sweep {len(self._history)}, gap about {met:.0e}")
-        # The gap met during a sweep is that of about half a sweep ago.
-        expected = met * rate**0.7 * self._optimism
-        hopeless = not math.isfinite(met) or self._passes >= self._stopping.max_iter or self._too_slow()
-        if expected > self._stopping.tol and not hopeless and self._passes < self._last_check + 30:
+        met, tol = self._sweep() + 1e-300, self._stopping.tol
+        rate = min(1, met / self._gaps_met[-1]) if self._gaps_met else 1
+        self._gaps_met.append(met)
+        progress.report(f"dual sweep {len(self._gaps_met)}, gap about {met:.0e}")
+        expected = met * rate**0.7 * self._caution  # The gap met on the way is most of a sweep old.
+        giving_up = not math.isfinite(met) or self._passes >= self._stopping.max_iter or self._too_slow()
+        if expected > tol and not giving_up and self._passes < self._last_check + _PASSES_BETWEEN_CHECKS:
             return True
         gap = self._check()
-        self._optimism *= min(max(gap / (expected + 1e-300), 1), 3)
-        return gap > self._stopping.tol and not hopeless
+        self._caution *= min(max(gap / (expected + 1e-300), 1), 3)
+        return gap > tol and not giving_up
 
     def solutions(self) -> list[Solution]:
         """Return the last check's verdict: one solution, or one for each one-vs-rest plane."""
         plane, duals = self._state.plane, self._state.duals
         parts = zip(plane.T, duals.T, strict=True) if self._objective.is_one_vs_rest else [(plane, duals)]
+        n_iter = min(math.ceil(self._passes), self._stopping.max_iter)
         return [
             Solution(
                 *part,
                 gap,
-                math.ceil(self._passes),
+                n_iter,
                 Status.CONVERGED if gap <= self._stopping.tol else Status.OUT_OF_ITERATIONS,
             )
             for part, gap in zip(parts, self._gaps, strict=True)
         ]
 
-    def _begin_at(self, start: Start) -> None:
-        objective, state = self._objective, self._state
-        duals = start.duals
-        if duals is None:
-            duals = objective.loss.terms(objective.matrix.times(start.plane)).slopes
-        plane = objective.matrix.transposed_times(objective.weigh(duals)) / -objective.penalty.strength
-        plane[-1] *= 0 if objective.penalty.has_free_bias else state.bias_gain
-        dual_value = -objective.penalty.inner(plane, plane) / 2 - np.sum(
-            objective.weights @ objective.loss.conjugate(duals)
-        )
-        if dual_value > 0:  # Else zero is the better start.
-            state.plane[:], state.duals[:] = plane, duals
-            if objective.penalty.has_free_bias:
-                state.plane[-1] = start.plane[-1]
-
     def _sweep(self) -> float:
         """Return the gap met on the way, over a rough value of the objective."""
-        objective, state = self._objective, self._state
+        objective, state, rows = self._objective, self._state, self._objective.matrix.rows
         self._random.shuffle(self._order)
-        self._passes += len(self._order) / len(self._weighted_rows) + 0.01
+        self._passes += max(len(self._order) / len(self._weighted_rows), 0.01)
+        gaps, pulls = totals = np.zeros((2, objective.n_planes))
         if objective.loss.shape:
-            gaps = np.zeros(objective.loss.shape)
-            sweep_each(objective.matrix.rows, self._step, state, self._order, np.empty((6, len(gaps))), gaps)
+            sweep_each(rows, self._step, state, self._order, np.empty((6, len(gaps))), totals)
         else:
-            kept, gaps, worst = sweep(
-                objective.matrix.rows, self._step, state, self._order, self._enough_slack
-            )
-            self._order, self._enough_slack = self._order[:kept], SHRINK * worst
+            kept, gaps[0], worst = sweep(rows, self._step, state, self._order, self._enough_slack)
+            self._order, self._enough_slack = self._order[:kept], _SHRINK * worst
+            pulls[0] = state.costs @ np.abs(state.duals)
         if objective.penalty.has_free_bias:
             state.plane[-1] -= state.bias_gain * (state.costs @ state.duals)
-        pulls = state.costs @ np.abs(state.duals) / 2 + 1e-300
-        return float(np.max(gaps / pulls) if objective.is_one_vs_rest else np.sum(gaps) / pulls.sum())
+        values = pulls * (1.5 if isinstance(objective.loss, Logistic | Softmax) else 0.5) + 1e-300
+        return float(np.max(gaps / values) if objective.is_one_vs_rest else gaps.sum() / values.sum())
 
     def _too_slow(self) -> bool:
-        """Whether, at the rate of its second half, the run would need too many passes."""
-        count = len(self._history)
-        if self._passes < 10:
+        """Judge by the rate over the later half of the run."""
+        if self._passes < 3 + self._patience / 20:
             return False
-        before, now = min(self._history[: count // 2]), min(self._history[-3:])
-        needed = math.log(max(now / self._stopping.tol, 1)) * self._passes / 2
-        patience = min(_PATIENCE, self._stopping.max_iter / 4)
-        return self._passes > 2 * patience or needed > patience * math.log(before / now)
+        before, now = min(self._gaps_met[: len(self._gaps_met) // 2]), min(self._gaps_met[-3:])
+        to_go = math.log(max(now / (self._stopping.tol + 1e-300), 1))
+        return self._passes > 2 * self._patience or to_go * self._passes / 2 > self._patience * math.log(
+            before / now
+        )
 
     def _check(self) -> float:
-        objective, state = self._objective, self._state
-        scores = objective.matrix.times(state.plane)
-        values, gaps = value_and_gap(
-            objective, state.plane, scores, state.duals, np.sqrt(self._squared_norms)
+        values, gaps = gaps_of_dual_plane(
+            self._objective, self._state.plane, self._state.duals, self._squared_norms
         )
-        self._gaps = [
-            relative(gap, value) for gap, value in zip(np.ravel(gaps), np.ravel(values), strict=True)
-        ]
-        if LOG:
-            print("   check", max(self._gaps), np.sum(values) / objective.penalty.strength)
-        self._last_check = self._passes
-        self._order = self._weighted_rows.copy()
+        self._gaps = [relative(gap, value) for gap, value in zip(gaps.ravel(), values.ravel(), strict=True)]
+        self._last_check, self._order = self._passes, self._weighted_rows.copy()
         return max(self._gaps)
 
 
-def _step_for(loss: Loss) -> Step:
-    match loss:
-        case Hinge():
-            return HingeStep(read_only(loss.signs), 0.0, 1.0)
-        case SquaredHinge():
-            return HingeStep(read_only(loss.signs), 0.5, math.inf)
-        case Logistic():
-            return LogisticStep(read_only(loss.signs))
-        case Softmax():
-            return SoftmaxStep(read_only(loss.classes))
-    raise TypeError(f"{type(loss).__name__} has no dual step")
+def _zero_state(objective: Objective, squared_norms: Floats, tol: float) -> DualState:
+    penalty, weights, shape = objective.penalty, objective.weights, objective.loss.shape
+    # A free bias is a penalised one whose centre follows it: the method of multipliers on Σ duals = 0.
+    free_gain = _BIAS_GAIN * float(weights @ squared_norms / weights.sum())
+    gain = free_gain if penalty.has_free_bias else 1 / penalty.bias_share
+    costs = weights / penalty.strength
+    stiffness = costs * (squared_norms + gain) + 1e-300
+    dtype = np.float32 if tol >= _FLOAT32_TOL and stiffness.max() <= _FLOAT32_STIFFNESS else np.float64
+    plane = np.zeros((objective.matrix.n_columns + 1, *shape), dtype)
+    return DualState(plane, np.zeros((len(weights), *shape)), costs, stiffness, gain)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from separatrix.core.compile import kernel, struct
+from separatrix.core.lanes import prefetch
 from separatrix.core.types import Floats, Ints
 from separatrix.matrix.rows import Rows, add_to, add_to_each, dot, dot_each
 from separatrix.objectives.dual_steps import HingeStep, LogisticStep, SoftmaxStep
@@ -51,22 +52,30 @@ def sweep(
 
 @kernel
 def sweep_each(
-    rows: Rows, step: HingeStep | SoftmaxStep, state: DualState, order: Ints, work: Floats, gaps: Floats
+    rows: Rows, step: HingeStep | SoftmaxStep, state: DualState, order: Ints, work: Floats, totals: Floats
 ) -> None:
-    """One read of a row serves every class. `work` is scratch space: six rows, with a column per class."""
+    """One read of a row serves every class. Add each class's gap met, and its pulls, to the rows of `totals`.
+
+    `work` is scratch space: six rows, with a column per class.
+    """
     planes, duals, costs, stiffness, bias_gain = state
-    scores, changes = work[4], work[5]
+    best, gaps, scores, changes = work[0], work[1], work[4], work[5]
+    total_gaps, total_pulls = totals[0], totals[1]
     for k in range(len(order)):
         if k + _AHEAD < len(order):
             rows.prefetch(order[k + _AHEAD])
+            for c in range(0, len(scores), 8):
+                prefetch(duals, order[k + _AHEAD] * len(scores) + c)
         i = order[k]
+        own, cost, moved = duals[i], costs[i], 0.0
         dot_each(rows, i, planes, scores)
-        step.solve_each(i, scores, duals[i], stiffness[i], work)
-        moved = 0.0
-        for c in range(len(gaps)):
-            changes[c] = costs[i] * (duals[i, c] - work[0, c])
+        step.solve_each(i, scores, own, stiffness[i], work)
+        for c in range(len(scores)):
+            total_gaps[c] += cost * gaps[c]
+            total_pulls[c] += cost * abs(best[c])
+        for c in range(len(scores)):
+            changes[c] = cost * (own[c] - best[c])
             moved += abs(changes[c])
-            gaps[c] += costs[i] * work[1, c]
-            duals[i, c] = work[0, c]
+            own[c] = best[c]
         if moved:
             add_to_each(rows, i, changes, bias_gain, planes)

@@ -8,7 +8,7 @@ from separatrix.core.types import Floats
 from separatrix.objectives.iterate import Iterate
 
 # A length is good enough once the slope has shrunk to this share of the first.
-FLAT = 0.15
+_FLAT = 0.15
 _MAX_TRIALS = 60
 
 
@@ -26,7 +26,7 @@ def line_search(iterate: Iterate, step: Floats, likely_trial: int) -> int:
         settle = trial >= likely_trial
         value, slope, curvature = iterate.probe(length, settle=settle, new_step=None if trial else step)
         # Near the optimum, values differ by less than their rounding, and only slopes can be trusted.
-        if value <= first_value * (1 + 1e-13) and abs(slope) <= -FLAT * first_slope:
+        if value <= first_value + 1e-13 * abs(first_value) and abs(slope) <= -_FLAT * first_slope:
             if not settle:
                 iterate.probe(length, settle=True)
             return trial

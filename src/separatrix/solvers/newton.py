@@ -5,51 +5,81 @@ import math
 import numpy as np
 
 from separatrix.core import progress
+from separatrix.objectives.hessian import Hessian
 from separatrix.objectives.iterate import Iterate
-from separatrix.solvers.certificates import decrement, gradient_gap, separates, still_moving
+from separatrix.solvers.certificates import newton_gap, slope_gap
 from separatrix.solvers.line_search import line_search
 from separatrix.solvers.newton_system import NewtonSystem
-from separatrix.solvers.solution import Outcome, Status, Stopping
-from separatrix.solvers import newton_system
+from separatrix.solvers.solution import Outcome, Solution, Status, relative
 
-ACC = 0.05
-# Near a finite optimum, steps shrink quadratically. This many long ones in a row mean that there is none.
-_LONG_LAST_STEPS = 3
+# The share of its error that a step may leave: less as the steps gain less.
+_LOOSEST, _TIGHTEST = 0.05, 0.005
+# Near a finite optimum, steps shrink quadratically. This many long, fruitless ones mean that there is none.
+_LONG_LAST_STEPS = 4
 
 
-def newton(iterate: Iterate, system: NewtonSystem, stopping: Stopping) -> Outcome:
-    """Move the iterate until it is provably near the optimum."""
-    unpenalised = not iterate.objective.penalty.strength
-    decrease, doubt, long_steps, likely_trial = math.inf, 0.0, 0, 1
-    for n_iter in range(stopping.max_iter + 1):
-        value = iterate.value
-        if unpenalised and separates(iterate):
-            return Outcome(value, n_iter, Status.NO_FINITE_OPTIMUM)
-        allowed = stopping.tol * value / (1 + stopping.tol)
-        hessian = system.hessian(iterate)
-        gap = gradient_gap(hessian, iterate.gradient, system.preconditioner)
-        if newton_system.LOG:
-            print(
-                n_iter,
-                f"{value:.10g} gap {gap / value:.2e} decrease {decrease / value:.2e} trial {likely_trial}",
+class Newton:
+    def __init__(self, iterate: Iterate, max_iter: int) -> None:
+        self.iterate = iterate
+        self.n_iter, self._max_iter = 0, max_iter
+        self._system = NewtonSystem(iterate.objective)
+        self._likely_trial = 1
+        self._gain = math.inf
+
+    @property
+    def has_steps(self) -> bool:
+        return self.n_iter < self._max_iter
+
+    def is_within(self, tol: float) -> bool:
+        """Say whether the cheap gap already proves this."""
+        allowed = tol * self.iterate.value
+        return slope_gap(self.iterate, self._system, allowed) <= allowed
+
+    def solution(self, tol: float) -> Solution:
+        gap, status = self.converge(tol)
+        return Solution(self.iterate.plane, None, relative(gap, self.iterate.value), self.n_iter, status)
+
+    def step(self) -> float:
+        """Take one step, and return what the quadratic model promised for it."""
+        iterate, value = self.iterate, self.iterate.value
+        self.n_iter += 1
+        progress.report(f"Newton step {self.n_iter}")
+        accuracy = min(_LOOSEST, max(_TIGHTEST, math.sqrt(max(self._gain, 0) / (abs(value) + 1e-300))))
+        step, _ = self._system.solve(Hessian(iterate, self._system.sampler), iterate.gradient, accuracy)
+        promised = -float(np.vdot(iterate.gradient, step)) / 2
+        self._likely_trial = line_search(iterate, step, self._likely_trial)
+        self._gain = value - iterate.value
+        return promised
+
+    def converge(self, tol: float) -> Outcome:
+        """Step until a duality gap proves that the plane is near the optimum."""
+        iterate, system = self.iterate, self._system
+        unpenalised = not iterate.objective.penalty.strength
+        promised, doubt, idle_steps, long_steps = math.inf, 0.0, 0, 0
+        while True:
+            if unpenalised and iterate.least_margin(above=0) > 0:
+                return Outcome(iterate.value, Status.NO_FINITE_OPTIMUM)
+            allowed = tol * iterate.value / (1 + tol)
+            gap, leap = slope_gap(iterate, system, allowed), None
+            must_stop = idle_steps >= 2 or not self.has_steps
+            if not gap <= allowed and (promised <= allowed or idle_steps or must_stop):
+                # More steps may close the cheap gap for less than the tight one costs.
+                doubt += system.step_cost
+                if unpenalised or idle_steps or must_stop or doubt >= system.exact_cost:
+                    tight, leap = newton_gap(iterate, system, math.inf if must_stop else allowed)
+                    gap, doubt = min(tight, gap), 0.0
+            running_off = (
+                unpenalised and promised <= max(allowed, 1e-8 * iterate.value) and iterate.last_move() > 0.1
             )
-        stalled, out_of_steps = not decrease > 1e-15 * value, n_iter == stopping.max_iter
-        if gap > allowed and (decrease <= allowed or stalled or out_of_steps):
-            # The gap is pessimistic here, but more steps may close it for less than the decrement costs.
-            doubt += system.step_cost
-            if unpenalised or stalled or out_of_steps or doubt >= system.best_cost:
-                gap, doubt = min(gap, decrement(iterate, system)), 0.0
-        if gap <= allowed:
-            if not (unpenalised and still_moving(iterate)):
-                return Outcome(gap, n_iter, Status.CONVERGED)
-            if (long_steps := long_steps + 1) >= _LONG_LAST_STEPS:
-                return Outcome(gap, n_iter, Status.NO_FINITE_OPTIMUM)
-        elif stalled:
-            return Outcome(gap, n_iter, Status.STALLED)
-        if not out_of_steps:
-            progress.report(f"Newton step {n_iter + 1}")
-            accuracy = min(ACC, max(0.005, math.sqrt(max(decrease, 0) / value)))
-            step, _ = system.solve(hessian, iterate.gradient, accuracy)
-            likely_trial = line_search(iterate, step, likely_trial)
-            decrease = value - iterate.value
-    return Outcome(gap, stopping.max_iter, Status.OUT_OF_ITERATIONS)
+            long_steps = long_steps + 1 if running_off else 0
+            if long_steps >= _LONG_LAST_STEPS:
+                return Outcome(gap, Status.NO_FINITE_OPTIMUM)
+            if gap <= allowed and (must_stop or not running_off):
+                return Outcome(gap, Status.CONVERGED)
+            if must_stop:
+                return Outcome(gap, Status.STALLED if idle_steps >= 2 else Status.OUT_OF_ITERATIONS)
+            value = iterate.value
+            if leap is not None:
+                line_search(iterate, leap, 0)
+            promised = self.step()
+            idle_steps = 0 if iterate.value < value - 1e-15 * abs(value) else idle_steps + 1

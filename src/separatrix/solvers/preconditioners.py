@@ -1,31 +1,24 @@
 """Approximate inverses of the Hessian. All centre and scale the columns, so raw data costs nothing extra."""
 
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
 
 import numpy as np
-from scipy.linalg import blas, lapack
 
-from separatrix.core.threads import blocks, run_parts, split
+from separatrix.core.threads import blocks
 from separatrix.core.types import Floats
 from separatrix.matrix.base import Sample, Units, sum_parts
 from separatrix.objectives.hessian import Hessian
 from separatrix.objectives.objective import Objective
+from separatrix.solvers.cholesky import Cholesky
 
-# A Gram matrix from this many rows per unknown leaves about 1/20 of the error after a step.
-ROWS_PER_UNKNOWN = 16
-# Below this many unknowns, float32 saves too little.
-_FLOAT32_UNKNOWNS = 100
-# float32 cannot tell a column from the earlier ones once it has less than this share of its own.
-_FLOAT32_PIVOT = 2e-5
-_CALL_COST = 40_000
+FloatType = type[np.floating[Any]]
 
-
-class IllConditionedError(ArithmeticError):
-    """The columns are too nearly dependent for float32."""
+# Woodbury's identity loses the digits of a penalty weaker than this share of the curvature.
+_WOODBURY_FLOOR = 1e-10
+_BLOCK_NUMBERS = 1_000_000
 
 
 class Preconditioner(Protocol):
-    # Whether it is the Hessian itself, but for sampling.
     def solve(self, residual: Floats) -> Floats: ...
 
     def centred(self, gradient: Floats) -> Floats:
@@ -33,11 +26,11 @@ class Preconditioner(Protocol):
 
 
 class Diagonal:
-    """The change to coordinates in which the sampled Hessian has a unit diagonal."""
+    """Works in inner coordinates: those in which the sample's Hessian has ones on its diagonal."""
 
     def __init__(self, objective: Objective, sample: Sample) -> None:
-        penalty, n_columns = objective.penalty, objective.matrix.n_columns
-        total = float(sample.weights.sum())
+        self._penalty = penalty = objective.penalty
+        total, n_columns = float(sample.weights.sum()), objective.matrix.n_columns
         mean, squares = objective.matrix.moments(sample) if total else np.zeros((2, n_columns))
         if not penalty.has_free_bias:
             squares += total * mean**2
@@ -47,15 +40,14 @@ class Diagonal:
         diagonal[-1] = (total or 1) + penalty.bias_strength if penalty.has_bias else np.inf
         if not penalty.strength:  # Nothing holds a constant column's weight, so it must not move.
             diagonal[:-1][squares <= 1e-28 * total * mean**2] = np.inf
-        self.scales = 1 / np.sqrt(diagonal)
-        self.units = Units(mean, self.scales[:-1])
-        self._penalty = penalty
+        self.scales = diagonal**-0.5
+        self.units = Units(mean, self.scales)
 
     def centred(self, gradient: Floats) -> Floats:
         return gradient[:-1] - np.multiply.outer(self.units.centre, gradient[-1])
 
     def solve(self, residual: Floats) -> Floats:
-        return self.outward(self.inward(residual))
+        return self.outward(self._solve_inner(self.inward(residual)))
 
     def inward(self, gradient: Floats) -> Floats:
         inner = gradient.copy()
@@ -63,65 +55,63 @@ class Diagonal:
         return (inner.T * self.scales).T
 
     def outward(self, inner: Floats) -> Floats:
-        plane = (inner.T * self.scales).T
+        plane = np.ascontiguousarray((inner.T * self.scales).T)
         plane[-1] -= self.units.centre @ plane[:-1]
         return plane
 
-    def penalty_diagonal(self) -> Floats:
-        """The penalty's Hessian in these coordinates, with a 1 for each that cannot move."""
+    def _solve_inner(self, inner: Floats) -> Floats:
+        return inner
+
+    def _inner_penalty(self) -> Floats:
+        """The penalty's Hessian, with a 1 for each coordinate that cannot move."""
         diagonal = self._penalty.strength * self.scales**2
         diagonal[-1] = self._penalty.bias_strength * self.scales[-1] ** 2
         return np.asarray(diagonal + (self.scales == 0))
 
 
-class Cholesky:
-    """A factored matrix with a diagonal near 1, which may be singular."""
-
-    def __init__(self, matrix: Floats, diagonal: Floats) -> None:
-        if matrix.dtype == np.float32:
-            matrix.flat[:: len(matrix) + 1] += diagonal
-            self._factor, failed = lapack.spotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
-            if failed or self._factor.diagonal().min() ** 2 < _FLOAT32_PIVOT:
-                raise IllConditionedError
-            return
-        for jitter in (1e-14, 1e-12, 1e-9, 1e-6, 1e-3, 1):
-            matrix.flat[:: len(matrix) + 1] += diagonal + jitter
-            self._factor, failed = lapack.dpotrf(matrix.T, lower=True, clean=False)
-            if not failed:
-                return
-            diagonal = np.zeros(1)
-
-    def solve(self, target: Floats) -> Floats:
-        trsv = blas.strsv if self._factor.dtype == np.float32 else blas.dtrsv
-        size = np.abs(target).max() or 1.0  # Keeps the numbers inside float32's range.
-        half = trsv(self._factor, target / size, lower=True)
-        return np.asarray(trsv(self._factor, half, lower=True, trans=1), np.float64) * size
-
-
-class Gram:
+class Gram(Diagonal):
     """The Hessian of one plane, formed from a sample and factored."""
 
-    def __init__(self, objective: Objective, sample: Sample, dtype: type[np.floating[Any]]) -> None:
-        self._diagonal = diagonal = Diagonal(objective, sample)
-        if len(sample.rows):
-            gram = objective.matrix.gram(sample, diagonal.units, dtype)
-            gram[-1] *= diagonal.scales[-1]
-            gram[:, -1] *= diagonal.scales[-1]
-            self._cholesky = Cholesky(gram, diagonal.penalty_diagonal())
-        else:
-            self._cholesky = None
-        self.centred = diagonal.centred
+    def __init__(self, objective: Objective, sample: Sample, dtype: FloatType) -> None:
+        super().__init__(objective, sample)
+        has_rows = len(sample.rows) > 0
+        gram = objective.matrix.gram(sample, self.units, dtype) if has_rows else np.eye(len(self.scales))
+        self._cholesky = Cholesky(gram, has_rows * self._inner_penalty())
 
-    def solve(self, residual: Floats) -> Floats:
-        if self._cholesky is None:
-            return self._diagonal.solve(residual)
-        return self._diagonal.outward(self._cholesky.solve(self._diagonal.inward(residual)))
+    def _solve_inner(self, inner: Floats) -> Floats:
+        return self._cholesky.solve(inner)
+
+
+class RowSpace(Diagonal):
+    """The Hessian of one plane, by Woodbury's identity: for fewer curved rows than columns."""
+
+    def __init__(self, objective: Objective, sample: Sample) -> None:
+        super().__init__(objective, sample)
+        self._matrix, self._rows, self._roots = objective.matrix, sample.rows, np.sqrt(sample.weights)
+        self._freedom = 1 / np.maximum(self._inner_penalty(), _WOODBURY_FLOOR)
+        overlaps = np.empty((len(sample.rows), len(sample.rows)))
+        for block in blocks(
+            slice(0, len(overlaps)), max(16, _BLOCK_NUMBERS // max(self._matrix.n_rows, len(self.scales)))
+        ):
+            piece = self._matrix.standardised(
+                Sample(sample.rows[block], self._roots[block]), self.units, np.float64
+            )
+            overlaps[block] = self._scores((piece * self._freedom).T).T
+        self._cholesky = Cholesky(overlaps, 1.0)
+
+    def _solve_inner(self, inner: Floats) -> Floats:
+        amounts = np.zeros(self._matrix.n_rows)
+        amounts[self._rows] = self._roots * self._cholesky.solve(self._scores(self._freedom * inner))
+        return self._freedom * (inner - self.inward(self._matrix.transposed_times(amounts)))
+
+    def _scores(self, inner: Floats) -> Floats:
+        return (self._matrix.times(self.outward(inner))[self._rows].T * self._roots).T
 
 
 class GramPerClass:
     """Softmax: each class's own block of the Hessian."""
 
-    def __init__(self, hessian: Hessian, count: int, dtype: type[np.floating[Any]]) -> None:
+    def __init__(self, hessian: Hessian, count: int, dtype: FloatType) -> None:
         objective = hessian.objective
         diagonals = (objective.weights * chances * (1 - chances) for chances in hessian.curvature.T)
         self._grams = [Gram(objective, hessian.sampler.draw(own, count, own), dtype) for own in diagonals]
@@ -135,39 +125,32 @@ class GramPerClass:
         return np.column_stack([gram.solve(part) for gram, part in zip(self._grams, residual.T, strict=True)])
 
 
-class CoupledGram:
+class CoupledGram(Diagonal):
     """Softmax: the whole Hessian. Each pair of classes adds a Gram matrix, as an edge does to a Laplacian."""
 
-    def __init__(self, hessian: Hessian, count: int, dtype: type[np.floating[Any]]) -> None:
+    def __init__(self, hessian: Hessian, count: int, dtype: FloatType) -> None:
         objective = hessian.objective
         (n_classes,), width = objective.loss.shape, objective.matrix.n_columns + 1
         rows, weights = hessian.sampler.draw(hessian.traces, count, objective.weights)
-        chances = hessian.curvature[rows]
-        mean_curvature = objective.loss.trace(chances) / n_classes
-        self._diagonal = diagonal = Diagonal(objective, Sample(rows, weights * mean_curvature))
-        self.centred = diagonal.centred
+        chances, roots = hessian.curvature[rows], np.sqrt(weights)
+        super().__init__(objective, Sample(rows, weights * objective.loss.trace(chances) / n_classes))
 
         def part_sum(part: slice) -> Floats:
             total = np.zeros((n_classes * width, n_classes * width), dtype)
             for block in blocks(part, 512):
-                piece = objective.matrix.standardised(
-                    Sample(rows[block], np.sqrt(weights[block])), diagonal.units, dtype
-                )
-                piece[:, -1] *= diagonal.scales[-1]
+                piece = objective.matrix.standardised(Sample(rows[block], roots[block]), self.units, dtype)
                 spread = np.einsum("ik,ij->ikj", chances[block].astype(dtype), piece).reshape(len(piece), -1)
                 total += spread.T @ spread
             return total
 
         pairs = sum_parts(part_sum, len(rows), len(rows) * (n_classes * width) ** 2 / 100)
-        grid = pairs.reshape(n_classes, width, n_classes, width)
-        each, columns = np.arange(n_classes), np.arange(width)
-        grid[each, :, each] = 0
-        grid[each, :, each] = -grid.sum(axis=2)
+        grid, classes, columns = pairs.reshape((n_classes, width) * 2), np.arange(n_classes), np.arange(width)
+        grid[classes, :, classes] = 0
+        grid[classes, :, classes] = -grid.sum(axis=2)
         pairs *= -1
-        # Moving every class alike changes no probability; stiffen that direction, which no step takes.
+        # Moving every class alike changes no probability. No step goes that way, so it can be stiffened.
         grid[:, columns, :, columns] += 1 / n_classes
-        self._cholesky = Cholesky(pairs, np.tile(diagonal.penalty_diagonal(), n_classes))
+        self._cholesky = Cholesky(pairs, np.tile(self._inner_penalty(), n_classes))
 
-    def solve(self, residual: Floats) -> Floats:
-        inner = self._cholesky.solve(self._diagonal.inward(residual).T.ravel())
-        return self._diagonal.outward(inner.reshape(residual.T.shape).T)
+    def _solve_inner(self, inner: Floats) -> Floats:
+        return self._cholesky.solve(inner.T.ravel()).reshape(inner.T.shape).T

@@ -30,7 +30,6 @@ class Outcome(NamedTuple):
     """How a run ended. `gap` bounds the objective's excess over the optimum, in the objective's own units."""
 
     gap: float
-    n_iter: int
     status: Status
 
 

@@ -1,0 +1,41 @@
+import threading
+
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from separatrix.core.threads import run_parts, serial_blas, split
+
+
+def blas_threads():
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+
+def test_parts_cover_the_range_once(monkeypatch):
+    monkeypatch.setenv("SEPARATRIX_THREADS", "3")
+    assert [list(range(8))[part] for part in split(8, 1e9)] == [[0, 1], [2, 3, 4], [5, 6, 7]]
+    assert split(8, 100) == [slice(0, 8)]
+
+
+def test_parts_run_at_the_same_time():
+    meeting = threading.Barrier(2, timeout=30)
+    assert sorted(run_parts(lambda _: meeting.wait(), [0, 1])) == [0, 1]
+
+
+def test_nested_calls_finish_in_order():
+    products = run_parts(lambda a: run_parts(lambda b: a * b, [1, 2, 3]), [1, 10])
+    assert products == [[1, 2, 3], [10, 20, 30]]
+
+
+def test_an_error_in_any_part_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        run_parts(lambda part: 1 / part, [1, 0])
+
+
+def test_blas_gets_its_threads_back_after_the_last_holder():
+    with threadpool_limits(2, "blas"):
+        before = blas_threads()
+        with serial_blas():
+            with serial_blas():
+                pass
+            assert 1 in blas_threads()
+        assert blas_threads() == before

@@ -22,7 +22,7 @@ PROBLEMS = {"raced": RACED, "intercept": WITH_INTERCEPT}
 
 # The search's timings are rough, so the race takes the few solvers that came near the fastest.
 MOST_CONTENDERS = 4
-NEAR = 1.25
+NEAR = 1.5
 NEAR_SECONDS = 0.3
 
 

@@ -46,6 +46,9 @@ class Record:
         """Start on a peer, dropping its attempts if they were made with other versions."""
         if afresh or self._peers.get(peer, {}).get("fingerprint") != fingerprint:
             self._peers[peer] = {"fingerprint": fingerprint, "attempts": []}
+        # A disturbed time could keep a contender out of the race, so it lasts for one search only.
+        attempts = self._peers[peer]["attempts"]
+        attempts[:] = [each for each in attempts if not each["timing"].get("disturbed")]
 
     def add(self, peer: str, solver: str, tol: float | None, timing: Timing) -> None:
         self._peers[peer]["attempts"].append({"solver": solver, "tol": tol, "timing": asdict(timing)})

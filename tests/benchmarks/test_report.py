@@ -57,6 +57,14 @@ def test_a_better_score_re_ranks_saved_attempts(known):
     assert reread.attempts("peer", "newton") == []
 
 
+def test_a_disturbed_attempt_is_made_again_by_the_next_search(known):
+    known.enter("peer", "version 1", afresh=False)
+    known.add("peer", "newton", 0.1, Timing(9, score=100, disturbed=True))
+    known.add("peer", "newton", 0.01, Timing(2, score=100))
+    known.enter("peer", "version 1", afresh=False)
+    assert [each.tol for each in known.attempts("peer", "newton")] == [0.01]
+
+
 def test_only_the_marked_section_is_rewritten(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("before\n<!-- race: start -->\nold\n<!-- race: end -->\nafter\n")

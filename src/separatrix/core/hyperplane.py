@@ -53,7 +53,7 @@ class Hyperplane:
         return self.score(X) / self._length()
 
     def margins(self, X: Data, y: ArrayLike) -> Any:
-        """Return each distance, negative for a point on the wrong side. Labels are ±1, 0 and 1, or Boolean."""
+        """Return each distance, negative on the wrong side. Labels are ±1, 0 and 1, or Boolean."""
         distances, labels = self.distance(X), np.asarray(y)
         if labels.shape != np.shape(distances):
             raise InputError(
@@ -77,7 +77,7 @@ class Hyperplane:
         return Hyperplane(0 - self.weights, 0 - self.bias, self.ties)
 
     def folded(self) -> "Hyperplane":
-        """Return the plane through the origin that gives the same scores once a 1 is appended to each point."""
+        """Return the plane through the origin that gives the same scores once each point ends in a 1."""
         return Hyperplane(np.append(self.weights, self.bias), 0, self.ties)
 
     def unfolded(self) -> "Hyperplane":
@@ -91,7 +91,7 @@ class Hyperplane:
         return hash(self._key())
 
     def __repr__(self) -> str:
-        weights = np.array2string(self.weights, separator=", ", formatter={"all": lambda w: repr(float(w))})
+        weights = np.array2string(self.weights, separator=", ", formatter={"float": lambda w: str(float(w))})
         return f"Hyperplane({weights}, {self.bias}, ties={self.ties!r})"
 
     def _key(self) -> tuple[Any, ...]:

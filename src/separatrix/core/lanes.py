@@ -13,20 +13,21 @@ from numpy.typing import NDArray
 from separatrix.core.types import Floats
 
 LANES = 16
+Index = int | np.integer[Any]
 
 
-def load(array: Floats, start: int, count: int) -> Floats:
+def load(array: Floats, start: Index, count: int) -> Floats:
     """Read up to `count` numbers; the other lanes are zero."""
     lanes = np.zeros(LANES, array.dtype)
     count = min(count, LANES)
-    lanes[:count] = array.flat[start : start + count]
+    lanes[:count] = array.reshape(-1)[start:][:count]
     return lanes
 
 
-def store(array: Floats, start: int, count: int, lanes: Floats) -> None:
+def store(array: Floats, start: Index, count: int, lanes: Floats) -> None:
     """Write up to `count` lanes."""
     count = min(count, LANES)
-    array.flat[start : start + count] = lanes[:count]
+    array.reshape(-1)[start:][:count] = lanes[:count]
 
 
 def multiply_add(left: Floats | float, right: Floats, addend: Floats) -> Floats:
@@ -34,5 +35,5 @@ def multiply_add(left: Floats | float, right: Floats, addend: Floats) -> Floats:
     return (left * right + addend).astype(addend.dtype)
 
 
-def prefetch(array: NDArray[Any], index: int) -> None:
+def prefetch(array: NDArray[Any], index: Index) -> None:
     """Ask for an element to be brought into cache. The index may be out of bounds."""

@@ -19,7 +19,8 @@ from separatrix.estimators.inputs import checked_choice, checked_number, checked
 from separatrix.matrix.intake import as_matrix
 from separatrix.objectives.losses import Hinge, Logistic, SquaredHinge
 from separatrix.objectives.penalty import FREE_BIAS, NO_BIAS, Penalty
-from separatrix.solvers.choose import Task, solve
+from separatrix.objectives.task import Task
+from separatrix.solvers.choose import solve
 from separatrix.solvers.solution import Solution, Start, Status, Stopping
 
 SMOOTH_TOL = 1e-6
@@ -75,7 +76,8 @@ class ConvexClassifier(LinearClassifier):
         labels, classes, weights = checked_targets(y, matrix.n_rows, sample_weight, self.class_weight)
         if matrix.n_columns * len(labels) > MAX_WEIGHTS:
             raise InputError(
-                f"{matrix.n_columns:,} columns and {len(labels):,} classes pass the limit of {MAX_WEIGHTS:,} weights."
+                f"{matrix.n_columns:,} columns and {len(labels):,} classes "
+                f"pass the limit of {MAX_WEIGHTS:,} weights."
             )
         # Solvers see weights of at most 1, so that only the penalty's strength can be extreme.
         heaviest = float(weights.max())
@@ -137,4 +139,4 @@ class ConvexClassifier(LinearClassifier):
 
 
 def _fingerprint(task: Task) -> tuple[str, bytes]:
-    return task.loss.__name__, hashlib.sha256(task.classes).digest()
+    return task.loss.__name__, hashlib.sha256(task.classes.data).digest()

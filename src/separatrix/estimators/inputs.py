@@ -49,7 +49,7 @@ def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) 
     labels, classes = _numbered(y)
     weights = _row_weights(sample_weight, n_rows)
     if sample_weight is not None or class_weight is not None:
-        totals = np.bincount(classes, weights, len(labels))
+        totals = np.asarray(np.bincount(classes, weights, len(labels)), np.float64)
         factors = _class_factors(class_weight, labels, totals)
         weights = weights * factors[classes]
         present = totals * factors > 0
@@ -138,9 +138,7 @@ def _class_factors(class_weight: Any, labels: Labels, totals: Floats) -> Floats:
     if class_weight is None:
         return np.ones(len(labels))
     if class_weight == "balanced":
-        return np.divide(
-            totals.sum(), np.count_nonzero(totals) * totals, out=np.zeros(len(totals)), where=totals > 0
-        )
+        return np.asarray(totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf))
     if not isinstance(class_weight, dict):
         raise InputError(f'class_weight must be None, "balanced" or a dict, not {class_weight!r}.')
     names = labels.tolist()

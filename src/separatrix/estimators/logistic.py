@@ -40,7 +40,7 @@ class LogisticRegression(ConvexClassifier):
         class_weight: Any = None,
         random_state: Any = None,
         solver: str = "auto",
-        max_iter: int = 1000,
+        max_iter: int = 10_000,
         verbose: int = 0,
         warm_start: bool = False,
         n_jobs: int | None = None,

@@ -39,7 +39,7 @@ class LinearSVC(ConvexClassifier):
         class_weight: Any = None,
         verbose: int = 0,
         random_state: Any = None,
-        max_iter: int = 1000,
+        max_iter: int = 10_000,
         warm_start: bool = False,
     ) -> None:
         self.penalty = penalty

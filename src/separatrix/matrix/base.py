@@ -20,6 +20,9 @@ from separatrix.matrix.rows import Rows
 _GRAM_BLOCK_ROWS = 1024
 # A loss's temporary arrays stay in cache at this size.
 _BLOCK_SCORES = 32_768
+_BLOCK_ENTRIES = 500_000
+# Each large aid to a fit, such as a factored matrix, may take this much and half a byte for each entry of X.
+_FIXED_SPARE_BYTES = 90e6
 
 Result = TypeVar("Result")
 
@@ -48,13 +51,15 @@ class Matrix(ABC):
 
     is_sparse: bool
     entry_cost: float
-    block_entries = 1_000_000
+    # The most rows that `sketch` can hold.
+    sketch_rows = 0
 
     def __init__(self, rows: Rows, shape: tuple[int, int]) -> None:
         self.rows = rows
         self.n_rows, self.n_columns = shape
         self.size = rows.values.size
         self.row_size = self.size / self.n_rows
+        self.spare_bytes = _FIXED_SPARE_BYTES + self.size / 2
 
     def product_cost(self, n_rows: float, n_planes: int = 1) -> float:
         return n_rows * (2 + self.row_size * self.entry_cost) * (0.85 + 0.15 * n_planes)
@@ -92,7 +97,7 @@ class Matrix(ABC):
         the results in order, and the total of those planes.
         """
         n_planes = shape[0] if shape else 1
-        size = max(1, int(min(_BLOCK_SCORES / n_planes, self.block_entries / (reads * self.row_size + 1))))
+        size = max(1, int(min(_BLOCK_SCORES / n_planes, _BLOCK_ENTRIES / (reads * self.row_size + 1))))
         work = reads * self.size * (1 + n_planes // 4) + 2 * self.n_rows * n_planes
 
         def run(part: slice) -> tuple[list[Result], Floats]:
@@ -138,9 +143,9 @@ class Matrix(ABC):
         # Deviations from a real row are small even where the mean is huge, so their squares lose nothing.
         shift = self._row(sample.rows[sample.weights.argmax()])
         sums = self._over_sample(kernels.column_sums, sample, (3, self.n_columns + 1), shift)
-        total, (stored, first, second) = sums[0, -1], sums[:, :-1]
+        total, (stored, first, second) = sample.weights.sum(), sums[:, :-1]
         if self.is_sparse:
-            zeros = (total - stored) * shift
+            zeros = (sums[0, -1] - stored) * shift
             first -= zeros
             second += zeros * shift
         offset = first / total
@@ -166,6 +171,10 @@ class Matrix(ABC):
             np.multiply.outer(sample.weights, -units.centre * units.scales[:-1], out=out[:, :-1])
         kernels.gather(self.rows, *sample, *units, out)
         return out
+
+    def sketch(self, rows: Ints, units: Units) -> "Matrix":
+        """Return a float32 copy of up to `sketch_rows` rows, good only for products with several planes."""
+        raise NotImplementedError
 
     @abstractmethod
     def _row(self, i: int) -> Floats: ...

@@ -1,11 +1,14 @@
 """Loops over rows. Each takes one thread's share of the work, and adds to or fills `out`."""
 
-from separatrix.core.compile import kernel
+from separatrix.core.compile import inlined, kernel
 from separatrix.core.types import Floats, Ints
-from separatrix.matrix.rows import Rows, add_to, add_to_each, dot, dot_each
+from separatrix.matrix.rows import Rows, add_to, add_to_each, dot, dot_each, prefetch_row
 
-# Rows picked by index are asked for this many steps before they are used.
-AHEAD = 4
+
+@inlined
+def prefetch_ahead(rows: Rows, picked: Ints, k: int) -> None:
+    """Ask early for a row that is picked by index, which the processor cannot foresee."""
+    prefetch_row(rows, picked[min(k + 12, len(picked) - 1)], 64)
 
 
 @kernel
@@ -42,8 +45,7 @@ def gram_times(rows: Rows, picked: Ints, weights: Floats, plane: Floats, out: Fl
     """Both products share one read of each row."""
     bias, total = plane[-1], 0.0
     for k in range(len(picked)):
-        if k + AHEAD < len(picked):
-            rows.prefetch(picked[k + AHEAD])
+        prefetch_ahead(rows, picked, k)
         amount = weights[k] * (dot(rows, picked[k], plane) + bias)
         add_to(rows, picked[k], amount, out)
         total += amount
@@ -74,27 +76,28 @@ def squared_distances(rows: Rows, first: int, centre: Floats, scales: Floats, ou
 
 @kernel
 def column_sums(rows: Rows, picked: Ints, weights: Floats, shift: Floats, out: Floats) -> None:
-    """Sum the powers 0, 1 and 2 of each column's stored entries less its shift."""
+    """Sum powers 0, 1 and 2 of each column's stored entries less its shift. Power 0 skips full rows."""
+    stored, first, second = out[0], out[1], out[2]
     for k in range(len(picked)):
-        if k + AHEAD < len(picked):
-            rows.prefetch(picked[k + AHEAD])
+        prefetch_ahead(rows, picked, k)
         i, weight = picked[k], weights[k]
         start, stop = rows.span(i)
         for position in range(start, stop):
             j, x = rows.entry(i, position)
             deviation = x - shift[j]
-            out[0, j] += weight
-            out[1, j] += weight * deviation
-            out[2, j] += weight * deviation * deviation
-        out[0, -1] += weight
+            first[j] += weight * deviation
+            second[j] += weight * deviation * deviation
+        if stop - start < len(shift):
+            stored[-1] += weight
+            for position in range(start, stop):
+                stored[rows.entry(i, position)[0]] += weight
 
 
 @kernel
 def gather(rows: Rows, picked: Ints, factors: Floats, centre: Floats, scales: Floats, out: Floats) -> None:
     """Write the stored entries of picked rows, standardised, and then a 1, all times the row's factor."""
     for k in range(len(picked)):
-        if k + AHEAD < len(picked):
-            rows.prefetch(picked[k + AHEAD])
+        prefetch_ahead(rows, picked, k)
         i, factor = picked[k], factors[k]
         start, stop = rows.span(i)
         for position in range(start, stop):

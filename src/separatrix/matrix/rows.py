@@ -8,6 +8,9 @@ from separatrix.core.compile import inlined, struct
 from separatrix.core.lanes import LANES, load, multiply_add, prefetch, store
 from separatrix.core.types import Floats, Ints
 
+# Entries are asked for this many at a time: a cache line of indices, or two of values.
+_CHUNK = 16
+
 
 @struct
 class DenseRows(NamedTuple):
@@ -15,15 +18,16 @@ class DenseRows(NamedTuple):
 
     def span(self, i: int) -> tuple[Any, Any]:
         """Return the range of positions at which `entry` finds row i."""
-        return 0, self.values.shape[1]
+        return np.uint64(0), np.uint64(self.values.shape[1])
 
-    def entry(self, i: int, position: int) -> tuple[Any, Any]:
+    def entry(self, i: int, position: Any) -> tuple[Any, Any]:
         """Return a column and its value."""
         return position, self.values[i, position]
 
-    def prefetch(self, i: int) -> None:
-        prefetch(self.values, i * self.values.shape[1])
-        prefetch(self.values, i * self.values.shape[1] + 8)
+    def prefetch_chunk(self, i: int, position: Any) -> None:
+        at = i * self.values.shape[1] + np.int64(position)
+        prefetch(self.values, at)
+        prefetch(self.values, at + 8)
 
 
 @struct
@@ -37,18 +41,24 @@ class SparseRows(NamedTuple):
     def span(self, i: int) -> tuple[Any, Any]:
         return np.uint64(self.starts[i]), np.uint64(self.starts[i + 1])
 
-    def entry(self, i: int, position: int) -> tuple[Any, Any]:
+    def entry(self, i: int, position: Any) -> tuple[Any, Any]:
         return self.columns[position], self.values[position]
 
-    def prefetch(self, i: int) -> None:
-        start = np.int64(self.starts[i])
-        for position in range(start, min(np.int64(self.starts[i + 1]), start + 256), 16):
-            prefetch(self.columns, position)
-            prefetch(self.values, position)
-            prefetch(self.values, position + 8)
+    def prefetch_chunk(self, i: int, position: Any) -> None:
+        prefetch(self.columns, position)
+        prefetch(self.values, position)
+        prefetch(self.values, position + np.uint64(8))
 
 
 Rows = DenseRows | SparseRows
+
+
+@inlined
+def prefetch_row(rows: Rows, i: int, limit: int) -> None:
+    """Ask for up to `limit` of row i's first entries. The processor itself follows on from there."""
+    start, stop = rows.span(i)
+    for position in range(start, min(stop + np.uint64(7), start + np.uint64(limit)), np.uint64(_CHUNK)):
+        rows.prefetch_chunk(i, position)
 
 
 @inlined
@@ -56,6 +66,25 @@ def dot(rows: Rows, i: int, plane: Floats) -> float:
     """Return row i times the plane's weights, without its bias."""
     start, stop = rows.span(i)
     total = 0.0
+    for position in range(start, stop):
+        j, x = rows.entry(i, position)
+        total += x * plane[j]
+    return total
+
+
+@inlined
+def dot_ahead(rows: Rows, i: int, plane: Floats, upcoming: int) -> float:
+    """Return `dot`, fetching an upcoming row on the way. Asking for all of it at once would stall."""
+    (start, stop), (ahead, ahead_stop) = rows.span(i), rows.span(upcoming)
+    total, chunk = 0.0, np.uint64(_CHUNK)
+    while start + chunk <= stop:
+        rows.prefetch_chunk(upcoming, min(ahead, ahead_stop))
+        for offset in range(chunk):
+            j, x = rows.entry(i, start + offset)
+            total += x * plane[j]
+        start, ahead = start + chunk, ahead + chunk
+    for position in range(ahead, ahead_stop, chunk):
+        rows.prefetch_chunk(upcoming, position)
     for position in range(start, stop):
         j, x = rows.entry(i, position)
         total += x * plane[j]
@@ -72,28 +101,39 @@ def add_to(rows: Rows, i: int, amount: float, plane: Floats) -> None:
 
 
 @inlined
-def dot_each(rows: Rows, i: int, planes: Floats, out: Floats) -> None:
-    """Fill `out` with row i's score under each column of `planes`, bias included."""
+def prefetch_planes(rows: Rows, i: int, planes: Floats) -> None:
+    """Ask for the weights that row i will meet."""
     start, stop = rows.span(i)
-    count = len(out)
-    for first in range(0, count, LANES):
-        totals = load(planes, planes.size - count + first, count - first)
+    for first in range(0, planes.shape[1], LANES):
+        for position in range(start, stop):
+            prefetch(planes, np.int64(rows.entry(i, position)[0]) * planes.shape[1] + first)
+
+
+@inlined
+def dot_each(rows: Rows, i: int, planes: Floats, out: Floats) -> None:
+    """Fill `out` with row i's score under as many columns of `planes`, bias included."""
+    start, stop = rows.span(i)
+    width = planes.shape[1]
+    for first in range(0, len(out), LANES):
+        left = len(out) - first
+        totals = load(planes, planes.size - width + first, left)
         for position in range(start, stop):
             j, x = rows.entry(i, position)
-            totals = multiply_add(x, load(planes, np.int64(j) * count + first, count - first), totals)
-        store(out, first, count - first, totals)
+            totals = multiply_add(x, load(planes, np.int64(j) * width + first, left), totals)
+        store(out, first, left, totals)
 
 
 @inlined
 def add_to_each(rows: Rows, i: int, amounts: Floats, bias_entry: float, planes: Floats) -> None:
-    """Add a multiple of row i, followed by `bias_entry`, to each column of `planes`."""
+    """Add a multiple of row i, followed by `bias_entry`, to as many columns of `planes`."""
     start, stop = rows.span(i)
-    count = len(amounts)
-    for first in range(0, count, LANES):
-        multiples, left = load(amounts, first, count - first), count - first
+    width = planes.shape[1]
+    for first in range(0, len(amounts), LANES):
+        left = len(amounts) - first
+        multiples = load(amounts, first, left)
         for position in range(start, stop):
             j, x = rows.entry(i, position)
-            at = np.int64(j) * count + first
+            at = np.int64(j) * width + first
             store(planes, at, left, multiply_add(x, multiples, load(planes, at, left)))
-        at = planes.size - left
-        store(planes, at, left, multiply_add(bias_entry, multiples, load(planes, at, left)))
+        bias = planes.size - width + first
+        store(planes, bias, left, multiply_add(bias_entry, multiples, load(planes, bias, left)))

@@ -111,10 +111,21 @@ def _softmax(scores: Floats, shifts: Floats, out: Floats) -> None:
     for k in range(len(out)):
         top = max(top, scores[k] + shifts[k])
     for k in range(len(out)):
-        out[k] = math.exp(scores[k] + shifts[k] - top)
+        out[k] = _exp(scores[k] + shifts[k] - top)
         total += out[k]
     for k in range(len(out)):
         out[k] *= 1 / total
+
+
+@inlined
+def _exp(x: float) -> float:
+    """exp(x) for x ≤ 0, to 13 digits where it matters, in arithmetic that vectorises, unlike `math.exp`."""
+    small, power = max(x, -80.0) * 2.0**-7, 1.0
+    for order in range(10, 0, -1):
+        power = 1 + power * small * (1 / order)
+    for _ in range(7):
+        power *= power
+    return power
 
 
 Step = HingeStep | LogisticStep | SoftmaxStep

@@ -36,7 +36,7 @@ def gap_to(objective: Objective, plane: Floats, scores_of: ScoresOf, duals: Floa
 
 
 def gaps_of_dual_plane(
-    objective: Objective, plane: Floats, duals: Floats, squared_norms: Floats
+    objective: Objective, plane: Floats, scores: Floats, duals: Floats, squared_norms: Floats
 ) -> tuple[Floats, Floats]:
     """Return the objective and the gap of a plane whose weights were built from its duals."""
     penalty, weights, drift = objective.penalty, objective.weights, np.zeros(())
@@ -47,7 +47,7 @@ def gaps_of_dual_plane(
         lengths = weights * np.sqrt(squared_norms)
         drift = objective.sum_blocks(lambda rows: lengths[rows] @ np.abs(balanced[rows] - duals[rows]))
     feasible = balanced if penalty.has_free_bias else duals
-    losses, gaps = loss_and_mismatch(objective, objective.matrix.times(plane).__getitem__, feasible)
+    losses, gaps = loss_and_mismatch(objective, scores.__getitem__, feasible)
     if isinstance(objective.loss, Hinge):  # A rounding of the scores costs it in proportion.
         gaps += 1e-13 * (weights @ (duals != 0))
     squares = penalty.strength * np.einsum("j...,j...->...", plane[:-1], plane[:-1])

@@ -1,6 +1,6 @@
 """A plane on its way to the optimum. It keeps everything row-sized, so solvers see only model-sized sums."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,8 @@ class Iterate:
         self._step_scores = np.zeros_like(self._base_scores)
         # Each row's weighted curvature, summed over the planes.
         self.traces = np.empty(objective.matrix.n_rows)
-        self._base = self._step = self.plane
+        self._base: Floats = self.plane
+        self._step: Floats = self.plane
         self.probe(1.0, settle=True, new_step=plane if plane.any() else None)
 
     def scores_of(self, rows: slice) -> Floats:
@@ -47,7 +48,7 @@ class Iterate:
         return self.objective.slopes(self.scores_of)
 
     def least_margin(self, above: float) -> float:
-        """Return the smallest margin of a row with any weight; or, once it is plain that it is not `above`, less."""
+        """Return the smallest margin of a row with any weight, giving up at one that is not `above`."""
         objective, least = self.objective, np.inf
         for rows in blocks(slice(0, len(self.traces)), 4096):
             margins = objective.loss.margins(self.scores_of(rows), rows)
@@ -66,10 +67,10 @@ class Iterate:
         self.probe(self._length, settle=True)
 
     def probe(self, length: float, *, settle: bool, new_step: Floats | None = None) -> Probe:
-        """Look along the current step, or along a new one from the settled plane, in one pass over the rows."""
+        """Look along the current step, or along a new one from the settled plane, in one pass."""
         objective, matrix, loss = self.objective, self.objective.matrix, self.objective.loss
 
-        def visit(rows: slice, gradient: Floats) -> tuple[float, float, float]:
+        def visit(rows: slice, gradient: Floats) -> tuple[Any, float, float]:
             base, change, weights = self._base_scores[rows], self._step_scores[rows], objective.weights[rows]
             if new_step is not None:
                 base += change if self._length == 1 else self._length * change

@@ -96,7 +96,7 @@ class Logistic(MarginLoss):
 
     def conjugate(self, duals: Floats, rows: slice) -> Floats:
         wrong = np.abs(duals)
-        return _x_log_x(wrong) + (1 - wrong) * np.log1p(-np.minimum(wrong, 1 - 1e-16))
+        return np.asarray(_x_log_x(wrong) + (1 - wrong) * np.log1p(-np.minimum(wrong, 1 - 1e-16)))
 
 
 class SquaredHinge(MarginLoss):
@@ -181,7 +181,7 @@ class Softmax(Loss):
         return self.terms(scores, rows).values
 
     def curve(self, curvature: Floats, change: Floats) -> Floats:
-        moved = change - np.einsum("ik,ik->i", curvature, change)[:, None]
+        moved: Floats = change - np.einsum("ik,ik->i", curvature, change)[:, None]
         moved *= curvature
         return moved
 

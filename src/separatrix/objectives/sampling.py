@@ -12,8 +12,6 @@ from separatrix.objectives.objective import Objective
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 # A threshold is estimated from enough rows that about this many of them would be drawn.
 _PROBE_DRAWS = 100
-# Enough rows to tell each column's centre and spread.
-_UNITS_ROWS = 1000
 
 
 class Sampler:
@@ -21,7 +19,7 @@ class Sampler:
         self._objective = objective
 
     def draw(self, curvature: Floats, count: float, weights: Floats) -> Sample:
-        """Take about `count` rows, and raise their `weights` so that they stand for all that have curvature."""
+        """Take about `count` rows, and raise their `weights` to stand for all rows with curvature."""
         threshold = self._threshold(curvature, count) if count < len(curvature) else 0
         if not threshold:
             rows = (curvature > 0).nonzero()[0]
@@ -41,19 +39,21 @@ class Sampler:
             return 0.0
         probe = np.sort((probe * self._leverage[::stride])[probe > 0])
         drawn = np.cumsum(probe) / probe + np.arange(len(probe) - 1, -1, -1)
-        n_uncertain = max(1, np.count_nonzero(drawn * stride > count))
+        n_uncertain = max(1, int(np.count_nonzero(drawn * stride > count)))
         return float(probe[:n_uncertain].sum() / (count / stride - (len(probe) - n_uncertain)))
+
+    @cached_property
+    def units(self) -> Units:
+        """Every row counts here: a rare column is just what a quick look would misjudge."""
+        matrix, weights = self._objective.matrix, self._objective.weights
+        mean, squares = matrix.moments(Sample(np.arange(matrix.n_rows), weights))
+        variance = (squares + self._objective.penalty.strength) / weights.sum() + 1e-12 * mean**2
+        return Units(mean, np.append(np.maximum(variance, 1e-100) ** -0.5, 1))
 
     @cached_property
     def _leverage(self) -> Floats:
         """How far each row lies from the rest, in standardised columns."""
-        matrix, weights = self._objective.matrix, self._objective.weights
-        rows = (weights > 0).nonzero()[0]
-        rows = rows[:: len(rows) // _UNITS_ROWS | 1].copy()
-        mean, variance = matrix.moments(Sample(rows, np.full(len(rows), 1 / len(rows))))
-        variance += self._objective.penalty.strength / weights.sum() + 1e-12 * mean**2
-        # A column that these rows never vary gets a large scale, which favours the rows that do vary it.
-        distances = matrix.squared_distances(Units(mean, np.append(np.maximum(variance, 1e-100) ** -0.5, 1)))
+        distances = self._objective.matrix.squared_distances(self.units)
         return np.clip(distances, 1, 1e30, out=distances).astype(np.float32)
 
 

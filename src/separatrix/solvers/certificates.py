@@ -15,7 +15,7 @@ _PINNING_ROUNDS = 6
 
 
 def slope_gap(iterate: Iterate, system: NewtonSystem, allowed: float) -> float:
-    """Return the gap to the duals that equal the slopes. It is nearly free, but pessimistic on raw columns."""
+    """Return the gap to the duals that equal the slopes. It is cheap, but pessimistic on raw columns."""
     objective, gradient = iterate.objective, iterate.gradient
     if not objective.penalty.strength:
         return math.inf
@@ -35,7 +35,7 @@ def slope_gap(iterate: Iterate, system: NewtonSystem, allowed: float) -> float:
 
 
 def newton_gap(iterate: Iterate, system: NewtonSystem, allowed: float) -> tuple[float, Floats | None]:
-    """Return the gap to the duals that an exact Newton step predicts. It is tight whatever the columns' units.
+    """Return the gap to the duals that an exact Newton step predicts. It is tight in any units.
 
     A prediction outside the loss's range comes from curvature that ends within the step, and would hide
     what is left to gain. Such rows are pinned to the range's edge and the step is found again. That

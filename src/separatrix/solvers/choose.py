@@ -1,7 +1,6 @@
 """From a classification task to its planes, by the method that suits the data's shape."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,13 +8,14 @@ from separatrix.core import progress
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_MAGNITUDE
 from separatrix.core.threads import blocks, run_parts, serial_blas, split
-from separatrix.core.types import Floats, Ints
+from separatrix.core.types import Floats
 from separatrix.matrix.base import Matrix
 from separatrix.objectives.iterate import Iterate
-from separatrix.objectives.losses import Hinge, Logistic, Softmax, SquaredHinge
+from separatrix.objectives.losses import Hinge, Logistic
 from separatrix.objectives.objective import Objective
-from separatrix.objectives.penalty import Penalty
+from separatrix.objectives.task import Task
 from separatrix.solvers.dual_descent import DualDescent
+from separatrix.solvers.dual_plane import DualPlane
 from separatrix.solvers.margins import hinge, squared_hinge
 from separatrix.solvers.newton import Newton
 from separatrix.solvers.solution import Solution, Start, Status, Stopping
@@ -24,30 +24,6 @@ from separatrix.solvers.solution import Solution, Start, Status, Stopping
 _NARROW = 300
 # One-vs-rest planes that one thread takes through dual coordinate descent together.
 _PLANES_AT_ONCE = 48
-
-
-@dataclass(frozen=True)
-class Task:
-    """Rows in `n_classes` classes, numbered from 0. Beyond two, logistic is softmax and the rest one-vs-rest."""
-
-    matrix: Matrix
-    classes: Ints
-    n_classes: int
-    weights: Floats
-    loss: type[Logistic | SquaredHinge | Hinge]
-    penalty: Penalty
-
-    @property
-    def n_problems(self) -> int:
-        return 1 if self.n_classes == 2 or self.loss is Logistic else self.n_classes
-
-    def objective(self, problem: int | slice) -> Objective:
-        """Return one of the separate problems, or several one-vs-rest problems side by side."""
-        if self.n_classes > 2 and self.loss is Logistic:
-            return Objective(self.matrix, Softmax(self.classes, self.n_classes), self.weights, self.penalty)
-        positive = np.arange(self.n_classes, dtype=self.classes.dtype)[1 if self.n_classes == 2 else problem]
-        signs = np.equal.outer(self.classes, positive).view(np.int8) * 2 - 1
-        return Objective(self.matrix, self.loss(signs), self.weights, self.penalty)
 
 
 def solve(task: Task, starts: list[Start] | None, stopping: Stopping, seed: int) -> list[Solution]:
@@ -68,7 +44,10 @@ def _is_wide(matrix: Matrix) -> bool:
 
 def _dual_patience(task: Task, squared_norms: Floats) -> float:
     """Return how many dual sweeps cost about as much as Newton's method would; zero if that surely wins."""
-    if task.loss is Hinge or task.matrix.n_rows < 1.5 * task.matrix.n_columns:
+    if task.matrix.n_rows < 1.5 * task.matrix.n_columns:
+        # Newton's method is quick here only while it can factor a matrix with a side as long as X's.
+        return 3000 if task.matrix.n_rows > 3000 else 30 + task.matrix.n_rows / 10
+    if task.loss is Hinge:
         return 150
     # Rows that outnumber the columns compete for them, and the sweeps needed grow with their stiffness.
     stiffness = np.mean(task.weights * squared_norms) / task.penalty.strength
@@ -104,9 +83,8 @@ def _usable(objective: Objective, start: Start | None) -> Start:
         if plane.ndim == 2:
             plane -= plane.mean(axis=1, keepdims=True)
         scores = objective.matrix.times(plane)
-        if objective.value(plane, scores.__getitem__) < objective.value(
-            origin, lambda rows: np.zeros_like(scores[rows])
-        ):
+        at_origin = objective.value(origin, lambda rows: np.zeros_like(scores[rows]))
+        if objective.value(plane, scores.__getitem__) < at_origin:
             return Start(plane, start.duals)
     return Start(origin)
 
@@ -116,8 +94,10 @@ def _dual_attempts(
 ) -> Iterator[Solution]:
     def run_for(problems: slice) -> DualDescent:
         is_single = problems.stop - problems.start == 1
+        objective = task.objective(problems.start if is_single else problems)
+        two_threads = task.n_problems == 1 and len(split(2, task.matrix.size * objective.n_planes / 4)) == 2
         run = DualDescent(
-            task.objective(problems.start if is_single else problems), norms, stopping, patience, seed
+            DualPlane(objective, norms, stopping.tol, two_threads=two_threads), stopping, patience, seed
         )
         if starts:
             run.begin_at(starts[problems.start] if is_single else _side_by_side(starts[problems]))

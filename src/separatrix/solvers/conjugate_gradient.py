@@ -1,18 +1,15 @@
 """Solving a symmetric positive definite system from products alone."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from separatrix.core.types import Floats
-
-Operator = Callable[[Floats], Floats]
+from separatrix.objectives.hessian import Operator
 
 
 def conjugate_gradient(
     times: Operator, precondition: Operator, target: Floats, accuracy: float, max_products: int
 ) -> tuple[Floats, int, bool]:
-    """Shrink the preconditioned squared residual by `accuracy`. Return the answer, the products used, and success."""
+    """Shrink the preconditioned squared residual by `accuracy`. Return the answer, products, and success."""
     answer, residual = np.zeros(target.shape), target.copy()
     direction = precondition(residual)
     size = first_size = np.vdot(residual, direction)

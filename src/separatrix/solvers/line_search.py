@@ -15,7 +15,7 @@ _MAX_TRIALS = 60
 def line_search(iterate: Iterate, step: Floats, likely_trial: int) -> int:
     """Settle where the slope vanishes, found by Newton's method inside a bracket. Return the trial that did.
 
-    From `likely_trial` on, each trial also takes the gradient, which spares a pass if it is the last.
+    An early `likely_trial` also takes the gradient, which spares a pass if it does turn out to be the last.
     """
     first_value, first_slope = iterate.value, float(np.vdot(iterate.gradient, step))
     if not -math.inf < first_slope < 0:
@@ -23,7 +23,7 @@ def line_search(iterate: Iterate, step: Floats, likely_trial: int) -> int:
     best_value, best_length, length = first_value, 0.0, 1.0
     low, low_slope, high, high_slope = 0.0, first_slope, math.inf, math.inf
     for trial in range(_MAX_TRIALS):
-        settle = trial >= likely_trial
+        settle = trial == likely_trial <= 1
         value, slope, curvature = iterate.probe(length, settle=settle, new_step=None if trial else step)
         # Near the optimum, values differ by less than their rounding, and only slopes can be trusted.
         if value <= first_value + 1e-13 * abs(first_value) and abs(slope) <= -_FLAT * first_slope:

@@ -19,12 +19,14 @@ from separatrix.solvers.solution import Solution, Start, Status, Stopping, relat
 _FIRST_WIDTH = 4.0
 _NARROWING = 0.5
 _NARROWEST = 1e-9
+# The width stays while each stage cuts what the rounding hides to this share.
+_GOOD_STAGE = 0.5
 # A stage ends when a Newton step promises less than this share of what the rounding hides.
-_ROUGH = 0.1
+_ROUGH = 0.06
 # The share of `tol` that the last rounding may hide. The rest is for Newton's method.
 _ROUNDING_SHARE = 0.7
 # Rows that fall short of the margin by less than this are easily knocked off it.
-_BRITTLE_SHORTFALL = 0.01
+_BRITTLE_SHORTFALL = 0.05
 
 
 def squared_hinge(objective: Objective, start: Start, stopping: Stopping) -> Solution:
@@ -56,7 +58,7 @@ def hinge(objective: Objective, start: Start, stopping: Stopping) -> Solution:
     iterate = Iterate(rounded(start.duals, _FIRST_WIDTH), start.plane)
     newton = Newton(iterate, stopping.max_iter)
     width = _FIRST_WIDTH * _soften(newton, lambda factor: rounded(None, _FIRST_WIDTH * factor))
-    promised, floor = 0.0, 0.0
+    promised, floor, last_hidden = 0.0, 0.0, 0.0
     while True:
         value = _stretched(objective, iterate, tol)[1]
         hidden, is_last = 1 - iterate.value / value, not newton.has_steps or width == _NARROWEST
@@ -69,7 +71,9 @@ def hinge(objective: Objective, start: Start, stopping: Stopping) -> Solution:
                 gap = relative(value - floor, value)
                 if gap <= tol or not newton.has_steps or (is_last and outcome.status is Status.STALLED):
                     break
-            width = max(width * _NARROWING, _NARROWEST)
+            if not hidden < last_hidden * _GOOD_STAGE:  # Narrowing speeds the stages, but makes each harder.
+                width = max(width * _NARROWING, _NARROWEST)
+            last_hidden = hidden
             iterate.change_objective(rounded(iterate.slopes(), width))
         promised = newton.step()
     shortfall = Status.STALLED if newton.has_steps else Status.OUT_OF_ITERATIONS

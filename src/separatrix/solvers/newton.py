@@ -16,6 +16,8 @@ from separatrix.solvers.solution import Outcome, Solution, Status, relative
 _LOOSEST, _TIGHTEST = 0.05, 0.005
 # Near a finite optimum, steps shrink quadratically. This many long, fruitless ones mean that there is none.
 _LONG_LAST_STEPS = 4
+# This many steps in a row that gain next to nothing mean that rounding has the last word.
+_IDLE_STEPS = 6
 
 
 class Newton:
@@ -23,7 +25,7 @@ class Newton:
         self.iterate = iterate
         self.n_iter, self._max_iter = 0, max_iter
         self._system = NewtonSystem(iterate.objective)
-        self._likely_trial = 1
+        self._likely_trial = 1  # From far off, the first length is rarely right.
         self._gain = math.inf
 
     @property
@@ -56,12 +58,13 @@ class Newton:
         iterate, system = self.iterate, self._system
         unpenalised = not iterate.objective.penalty.strength
         promised, doubt, idle_steps, long_steps = math.inf, 0.0, 0, 0
+        least_gain = min(max(1e-4 * tol, 1e-15), 1e-10)
         while True:
             if unpenalised and iterate.least_margin(above=0) > 0:
                 return Outcome(iterate.value, Status.NO_FINITE_OPTIMUM)
             allowed = tol * iterate.value / (1 + tol)
             gap, leap = slope_gap(iterate, system, allowed), None
-            must_stop = idle_steps >= 2 or not self.has_steps
+            must_stop = idle_steps >= _IDLE_STEPS or not self.has_steps
             if not gap <= allowed and (promised <= allowed or idle_steps or must_stop):
                 # More steps may close the cheap gap for less than the tight one costs.
                 doubt += system.step_cost
@@ -77,9 +80,9 @@ class Newton:
             if gap <= allowed and (must_stop or not running_off):
                 return Outcome(gap, Status.CONVERGED)
             if must_stop:
-                return Outcome(gap, Status.STALLED if idle_steps >= 2 else Status.OUT_OF_ITERATIONS)
+                return Outcome(gap, Status.STALLED if idle_steps >= _IDLE_STEPS else Status.OUT_OF_ITERATIONS)
             value = iterate.value
             if leap is not None:
                 line_search(iterate, leap, 0)
             promised = self.step()
-            idle_steps = 0 if iterate.value < value - 1e-15 * abs(value) else idle_steps + 1
+            idle_steps = 0 if iterate.value < value - least_gain * abs(value) else idle_steps + 1

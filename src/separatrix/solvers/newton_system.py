@@ -54,18 +54,19 @@ class NewtonSystem:
         few_rows = hessian.n_curved <= 2 * len(gradient)
         if self._refresh(options, exact, few_rows) <= accuracy:
             return self.precondition(-gradient), True
-        if self._rank == 0 and (exact or few_rows):
-            accuracy *= 1e-4
-        times, product_cost = hessian.operator(math.inf if exact else _PRODUCT_ROWS * options[-1].n_rows)
-        product_cost += CALL_COST + gradient.size * (
-            5 + (self._rank > 0) * min(len(gradient), hessian.n_curved) / 4
-        )
+        n_rows = _PRODUCT_ROWS * max(option.n_rows for option in options)
+        if self._rank == 0:  # A sample's noise would undo the many products that a diagonal needs.
+            accuracy *= 1e-4 if exact else 1e-2 if few_rows else 1
+            n_rows = max(n_rows, len(gradient) / accuracy)
+        times, cost = hessian.operator(math.inf if exact else n_rows, rough=self._float32 and not exact)
+        factor_width = min(len(gradient), hessian.n_curved) if self._rank else 0
+        cost += CALL_COST + gradient.size * (5 + factor_width / 4)
         limit = 100 + 2 * min(gradient.size, 1000)
-        if not exact and len(options) > 1:
+        if not exact and len(options) > 1:  # Stop once the work would have bought a better preconditioner.
             wanted = next((option for option in options if option.rank > self._rank), options[-1])
-            limit = min(limit, 5 + int(wanted.cost / product_cost))
+            limit = min(limit, 5 + int(wanted.cost / cost))
         step, products, solved = conjugate_gradient(times, self.precondition, -gradient, accuracy, limit)
-        self._credit += (products - 1) * product_cost + self.step_cost / 4
+        self._credit += (products - 1) * cost + self.step_cost / 4
         return step, solved
 
     def precondition(self, residual: Floats) -> Floats:
@@ -75,7 +76,7 @@ class NewtonSystem:
         return step if step.ndim == 1 else step - step.mean(axis=1, keepdims=True)
 
     def _refresh(self, options: list[Option], exact: bool, must: bool) -> float:
-        """Build the best preconditioner that the credit buys, unless a better one is at hand. Return its error."""
+        """Build the best option that the credit buys, unless a better one is at hand. Return its error."""
         funds = math.inf if exact else self._credit + self.step_cost
         option = [o for o in options if o.cost <= funds or (must and o.rank <= self._rank)][-1]
         if option.rank < self._rank and not (exact or must):

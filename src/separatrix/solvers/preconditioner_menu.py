@@ -23,8 +23,8 @@ CALL_COST = 30_000
 ROWS_PER_UNKNOWN = 16
 _MOST_ROWS_PER_UNKNOWN = 2000
 _FEWEST_ROWS = 1000
-# Factors may take this much memory, and a byte for each entry of X.
-_FIXED_BYTES = 120e6
+_BLOCK_THRIFT = 2
+_WIDE_SHARE = 0.01
 
 
 class Option(NamedTuple):
@@ -40,21 +40,28 @@ def menu(hessian: Hessian, step_cost: float) -> list[Option]:
     """List the options from the cheapest to the best. Cheap Gram matrices get rows worth part of a step."""
     objective, n_curved, traces = hessian.objective, hessian.n_curved, hessian.traces
     matrix, n_planes, width = objective.matrix, objective.n_planes, objective.matrix.n_columns + 1
-    numbers = (_FIXED_BYTES + matrix.size) / 8
+    # Factors are mostly float32, and only hard problems buy large ones, so they get twice the usual room.
+    numbers = 2 * matrix.spare_bytes / 4
 
     def sized(unknowns: int, row_cost: float, copies: int = 1) -> tuple[float, int, float]:
         affordable = min(int(step_cost / 4 / row_cost / copies), _MOST_ROWS_PER_UNKNOWN * unknowns)
-        count = max(ROWS_PER_UNKNOWN * unknowns, affordable, few)
+        # Blocks that ignore each other are rough anyway, and gain little from more rows.
+        count = max(
+            max(ROWS_PER_UNKNOWN * unknowns, few) // (1 if copies == 1 else _BLOCK_THRIFT), affordable
+        )
         cost = copies * (min(count, n_curved) * row_cost + _factor_cost(unknowns))
         return cost, count, unknowns / count if count < n_curved else 0.0
 
     # With no penalty, a direction that a sample missed would have no curvature at all.
     few = max(ROWS_PER_UNKNOWN * width, _FEWEST_ROWS) if objective.penalty.strength else matrix.n_rows
-    options = [
-        Option(
-            0, 0, few, 1, lambda _: Diagonal(objective, hessian.sampler.draw(traces, few, traces / n_planes))
-        )
-    ]
+    # With fewer rows than columns, most directions have the penalty's curvature alone. Scaling every
+    # column in full would scatter that one eigenvalue.
+    share = _WIDE_SHARE if n_curved < width else 1.0
+
+    def diagonal(_: FloatType) -> Preconditioner:
+        return Diagonal(objective, hessian.sampler.draw(traces, few, traces / n_planes), share)
+
+    options = [Option(0, 0, few, 1, diagonal)]
     if width**2 * (n_planes + 3) <= numbers:
         cost, count, error = sized(width, matrix.gram_cost(few) / few, n_planes)
         if n_planes == 1:
@@ -63,7 +70,7 @@ def menu(hessian: Hessian, step_cost: float) -> list[Option]:
             )
         else:
             options.append(Option(1, cost, count, 1, lambda dtype: GramPerClass(hessian, count, dtype)))
-    if n_planes == 1 and 0 < n_curved < width and 2 * n_curved**2 <= numbers and objective.penalty.strength:
+    if n_planes == 1 and 0 < n_curved < width and 4 * n_curved**2 <= numbers and objective.penalty.strength:
         cost = (
             matrix.product_cost(matrix.n_rows, n_curved)
             + 3 * n_curved * width

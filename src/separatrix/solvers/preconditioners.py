@@ -28,7 +28,8 @@ class Preconditioner(Protocol):
 class Diagonal:
     """Works in inner coordinates: those in which the sample's Hessian has ones on its diagonal."""
 
-    def __init__(self, objective: Objective, sample: Sample) -> None:
+    def __init__(self, objective: Objective, sample: Sample, share: float = 1.0) -> None:
+        """Only a `share` of the columns' curvature is counted beside the penalty."""
         self._penalty = penalty = objective.penalty
         total, n_columns = float(sample.weights.sum()), objective.matrix.n_columns
         mean, squares = objective.matrix.moments(sample) if total else np.zeros((2, n_columns))
@@ -36,15 +37,15 @@ class Diagonal:
             squares += total * mean**2
             mean = np.zeros(n_columns)
         diagonal = np.empty(n_columns + 1)
-        diagonal[:-1] = squares + penalty.strength
-        diagonal[-1] = (total or 1) + penalty.bias_strength if penalty.has_bias else np.inf
+        diagonal[:-1] = share * squares + penalty.strength
+        diagonal[-1] = share * (total or 1) + penalty.bias_strength if penalty.has_bias else np.inf
         if not penalty.strength:  # Nothing holds a constant column's weight, so it must not move.
             diagonal[:-1][squares <= 1e-28 * total * mean**2] = np.inf
         self.scales = diagonal**-0.5
         self.units = Units(mean, self.scales)
 
     def centred(self, gradient: Floats) -> Floats:
-        return gradient[:-1] - np.multiply.outer(self.units.centre, gradient[-1])
+        return np.asarray(gradient[:-1] - np.multiply.outer(self.units.centre, gradient[-1]))
 
     def solve(self, residual: Floats) -> Floats:
         return self.outward(self._solve_inner(self.inward(residual)))

@@ -42,7 +42,7 @@ class Newton:
         return Solution(self.iterate.plane, None, relative(gap, self.iterate.value), self.n_iter, status)
 
     def step(self) -> float:
-        """Take one step, and return what the quadratic model promised for it."""
+        """Take one step, and return what the quadratic model promised for it; zero if it gained nothing."""
         iterate, value = self.iterate, self.iterate.value
         self.n_iter += 1
         progress.report(f"Newton step {self.n_iter}")
@@ -51,7 +51,7 @@ class Newton:
         promised = -float(np.vdot(iterate.gradient, step)) / 2
         self._likely_trial = line_search(iterate, step, self._likely_trial)
         self._gain = value - iterate.value
-        return promised
+        return promised if self._gain > 1e-13 * abs(value) else 0.0
 
     def converge(self, tol: float) -> Outcome:
         """Step until a duality gap proves that the plane is near the optimum."""

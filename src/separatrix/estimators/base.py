@@ -1,12 +1,17 @@
-"""What every linear classifier shares once it has weights: one rule of prediction."""
+"""What every estimator shares: a fit that is whole or absent, and one rule of prediction."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from separatrix.core import progress
 from separatrix.core.hyperplane import Hyperplane
 from separatrix.core.linear import LinearModel, decide
 from separatrix.core.types import Data, Floats, Labels
@@ -14,20 +19,79 @@ from separatrix.estimators.inputs import checked_rows
 from separatrix.matrix.intake import well_formed
 
 
-class LinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    classes_: Labels
-    coef_: Data
-    intercept_: Floats
+class LinearEstimator(BaseEstimator):  # type: ignore[misc]
+    """A subclass writes `_fit`, which sets `coef_` and `intercept_`."""
 
-    def decision_function(self, X: Data) -> Floats:
-        """Return w·x + b for each row: one score with two classes, else a score per class."""
+    coef_: Data
+    intercept_: Any
+
+    def fit(self, X: Data, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from the rows of X. A weight counts as that many repeats of its row."""
+        with self._fitting():
+            self._fit(X, y, sample_weight)
+        return self
+
+    def sparsify(self) -> Self:
+        """Store `coef_` as a sparse matrix."""
+        self.coef_ = sparse.csr_matrix(self._linear_model().weights)
+        return self
+
+    def densify(self) -> Self:
+        """Store `coef_` as an array again."""
+        check_is_fitted(self)
+        if sparse.issparse(self.coef_):
+            self.coef_ = self.coef_.toarray()
+        return self
+
+    def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
+        raise NotImplementedError
+
+    @contextmanager
+    def _fitting(self) -> Iterator[None]:
+        """Show progress if asked to, and leave the last model whole after an error or Ctrl-C."""
+        before, verbose = dict(vars(self)), getattr(self, "verbose", 0)
+        try:
+            with progress.listening(lambda line: print(line, file=sys.stderr)) if verbose else nullcontext():
+                yield
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    def _seed(self) -> int:
+        """Even a `random_state` of None gives a repeatable fit."""
+        state = getattr(self, "random_state", None)
+        return 0 if state is None else int(check_random_state(state).randint(2**31))
+
+    def _linear_model(self) -> LinearModel:
+        if not hasattr(self, "coef_"):
+            check_is_fitted(self, "coef_")
+        weights = self.coef_.toarray() if sparse.issparse(self.coef_) else np.atleast_2d(self.coef_)
+        return LinearModel(weights, np.full(len(weights), self.intercept_, np.float64))
+
+    def _scores(self, X: Data) -> Floats:
         model = self._linear_model()
         X = checked_rows(self, X, fitting=False)
         return model.checked_scores(well_formed(X) if sparse.issparse(X) else X)
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coef_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class LinearClassifier(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
+    classes_: Labels
+
+    def decision_function(self, X: Data) -> Floats:
+        """Return w·x + b for each row: one score with two classes, else a score per class."""
+        return self._scores(X)
+
     def predict(self, X: Data) -> Labels:
         """Return each row's label. With two classes, a score of exactly zero gives the first."""
-        scores = self.decision_function(X)
+        scores = self._scores(X)
         return self.classes_[decide(scores)]
 
     @property
@@ -40,26 +104,12 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         return Hyperplane(model.weights[0], model.bias[0])
 
-    def sparsify(self) -> Self:
-        """Store `coef_` as a sparse matrix."""
-        self.coef_ = sparse.csr_matrix(self._linear_model().weights)
-        return self
 
-    def densify(self) -> Self:
-        """Store `coef_` as an array again."""
-        self.coef_ = self._linear_model().weights
-        return self
+class LinearRegressor(RegressorMixin, LinearEstimator):  # type: ignore[misc]
+    """`coef_` is a vector for one target, and has a row per target where y was a matrix."""
 
-    def _linear_model(self) -> LinearModel:
-        if not hasattr(self, "coef_"):
-            check_is_fitted(self, "coef_")
-        weights = self.coef_.toarray() if sparse.issparse(self.coef_) else np.asarray(self.coef_)
-        return LinearModel(weights, np.full(len(weights), self.intercept_, np.float64))
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "coef_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
+    def predict(self, X: Data) -> Floats:
+        """Return w·x + b for each row."""
+        scores = self._scores(X)
+        is_one_column = scores.ndim == 1 and not sparse.issparse(self.coef_) and np.ndim(self.coef_) == 2
+        return scores[:, None] if is_one_column else scores

@@ -10,9 +10,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from separatrix.core.errors import InputError
-from separatrix.core.limits import MAX_CLASSES
+from separatrix.core.limits import MAX_CLASSES, MAX_MAGNITUDE
 from separatrix.core.types import Data, Floats, Ints, Labels
 from separatrix.matrix.intake import well_formed
+
+_NO_WEIGHT = "Every weight is zero, so there is nothing to fit. Give some rows a positive weight."
 
 
 class Targets(NamedTuple):
@@ -44,8 +46,7 @@ def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) 
         raise InputError("fit requires y to be passed, but the target y is None.")
     if not (type(y) is np.ndarray and y.ndim == 1):
         y = column_or_1d(y, warn=True)
-    if len(y) != n_rows:
-        raise InputError(f"X has {n_rows} rows and y has {len(y)}: inconsistent numbers of samples.")
+    _check_length(y, n_rows)
     labels, classes = _numbered(y)
     weights = _row_weights(sample_weight, n_rows)
     if sample_weight is not None or class_weight is not None:
@@ -54,15 +55,38 @@ def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) 
         weights = weights * factors[classes]
         present = totals * factors > 0
         if not present.any():
-            raise InputError(
-                "Every weight is zero, so there is nothing to fit. Give some rows a positive weight."
-            )
+            raise InputError(_NO_WEIGHT)
         labels, classes = labels[present], (present * (np.cumsum(present) - 1)).astype(classes.dtype)[classes]
     if len(labels) < 2:
         raise InputError(
             f"y has only one class with any weight, {labels.tolist()[0]!r}. A classifier needs two."
         )
     return Targets(labels, classes, weights)
+
+
+def checked_amounts(y: Any, n_rows: int, sample_weight: Any, *, several: bool) -> tuple[Floats, Floats]:
+    """Return a regression's targets, a vector or if allowed a column for each of `several`, and the weights."""
+    if y is None:
+        raise InputError("fit requires y to be passed, but the target y is None.")
+    if not (type(y) is np.ndarray and y.dtype == np.float64 and y.ndim == 1):
+        y = check_array(y, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y")
+        y = y if several else column_or_1d(y, warn=True)
+    _check_length(y, n_rows)
+    for place in np.argwhere(~(np.abs(y) <= MAX_MAGNITUDE))[:1].tolist():
+        value = y[tuple(place)]
+        raise InputError(
+            f"y{place} is {'NaN' if np.isnan(value) else value}. A target must be a number "
+            f"below {MAX_MAGNITUDE:g} in size: fix it, or drop its row."
+        )
+    weights = _row_weights(sample_weight, n_rows)
+    if not weights.any():
+        raise InputError(_NO_WEIGHT)
+    return y, weights.copy()
+
+
+def _check_length(y: Labels, n_rows: int) -> None:
+    if len(y) != n_rows:
+        raise InputError(f"X has {n_rows} rows and y has {len(y)}: inconsistent numbers of samples.")
 
 
 def checked_number(

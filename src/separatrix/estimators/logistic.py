@@ -7,8 +7,9 @@ import numpy as np
 
 from separatrix.core.linear import log_probabilities, probabilities
 from separatrix.core.types import Data, Floats
-from separatrix.estimators.convex import SMOOTH_TOL, ConvexClassifier
+from separatrix.estimators.convex import ConvexClassifier
 from separatrix.estimators.inputs import checked_choice, checked_number
+from separatrix.estimators.iterative import SMOOTH_TOL
 from separatrix.objectives.losses import Logistic
 
 

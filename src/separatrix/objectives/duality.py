@@ -8,7 +8,7 @@ One-vs-rest objectives get a figure for each plane.
 import numpy as np
 
 from separatrix.core.types import Floats
-from separatrix.objectives.losses import Hinge, MarginLoss, Softmax
+from separatrix.objectives.losses import Hinge, Softmax
 from separatrix.objectives.objective import Objective, ScoresOf
 
 
@@ -60,7 +60,7 @@ def gaps_of_dual_plane(
 def balance(objective: Objective, duals: Floats) -> None:
     """Shrink each class's duals until their weighted sum is zero."""
     loss, weights = objective.loss, objective.weights
-    if isinstance(loss, MarginLoss):
+    if not isinstance(loss, Softmax):
         net = weights @ duals
         both = objective.sum_blocks(lambda rows: weights[rows] @ np.abs(duals[rows]))
         excess = 2 * np.abs(net) / (both + np.abs(net) + 1e-300)
@@ -70,7 +70,6 @@ def balance(objective: Objective, duals: Floats) -> None:
 
         objective.each_block(shrink)
         return
-    assert isinstance(loss, Softmax)
     # Each class sends probability to the others. The shares that even out every class's flow in and
     # out are the null vector of this matrix.
     flows = np.array([np.bincount(loss.classes, weights * column, loss.n_classes) for column in duals.T])

@@ -6,7 +6,8 @@ X, y = CASES["8b"].load()
 from collections.abc import Sequence
 from string import ascii_lowercase
 
-from benchmarks.tasks import Fit, Read, Task
+from benchmarks.stopwatch import LONGEST_FIT
+from benchmarks.tasks import Fit, L1Fit, Lasso, LeastSquares, Read, Task
 
 CASES: dict[str, Task] = {
     "1": Fit("fashion-binary", "logistic", C=1),
@@ -24,6 +25,16 @@ CASES: dict[str, Task] = {
     "9b": Fit("20news", "softmax", C=10),
     "9c": Fit("banking77", "squared_hinge", C=1),
     "9d": Fit("banking77", "softmax", C=10),
+    "10a": L1Fit("imdb", "logistic", C=1),
+    "10b": L1Fit("imdb", "squared_hinge", C=1),
+    "10c": L1Fit("leukemia", "logistic", C=1),
+    "10d": L1Fit("leukemia", "squared_hinge", C=1),
+    "10e": Lasso("fashion-binary", share=0.01),
+    "10f": Lasso("imdb", share=0.01),
+    "13a": LeastSquares("kddcup99"),
+    "13b": LeastSquares("fashion-binary"),
+    "13c": LeastSquares("kddcup99", alpha=1),
+    "13d": LeastSquares("fashion-binary", alpha=1),
     "16": Read("imdb"),
     "21": Fit("tiny", "logistic", C=1),
 }
@@ -31,9 +42,16 @@ CASES: dict[str, Task] = {
 # Where a row names its rival, the other peers stay out.
 ONLY_PEERS = {"21": {"scikit-learn"}}
 
+# Rows whose fits are stopped before the usual limit, in seconds.
+SHORTER_LIMITS = {"10": 20.0}
+
 
 def row_of(case: str) -> str:
     return case.rstrip(ascii_lowercase)
+
+
+def longest_fit(case: str) -> float:
+    return SHORTER_LIMITS.get(row_of(case), LONGEST_FIT)
 
 
 def select(names: Sequence[str]) -> list[str]:

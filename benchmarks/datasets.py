@@ -109,6 +109,13 @@ def _kddcup99() -> Dataset:
     return StandardScaler().fit_transform(table[:, :-1]), table[:, -1] == 11
 
 
+def _leukemia() -> Dataset:
+    from sklearn.preprocessing import StandardScaler
+
+    table = np.loadtxt(_source("dense/leukemia.csv.xz"), delimiter=",", skiprows=1)
+    return StandardScaler().fit_transform(table[:, :-1]), table[:, -1]
+
+
 def _ijcnn1() -> Dataset:
     from sklearn.datasets import load_svmlight_file
 
@@ -165,6 +172,7 @@ BUILDERS: dict[str, Callable[[], Dataset]] = {
     "fashion": _fashion,
     "fashion-binary": _fashion_binary,
     "kddcup99": _kddcup99,
+    "leukemia": _leukemia,
     "ijcnn1": _ijcnn1,
     "a9a": _a9a,
     "imdb": _imdb,

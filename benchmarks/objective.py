@@ -10,12 +10,20 @@ MARGIN_LOSSES = {
     "hinge": lambda margins: np.maximum(0, 1 - margins),
     "squared_hinge": lambda margins: np.maximum(0, 1 - margins) ** 2,
 }
+PENALTIES = {"l2": lambda weights: np.sum(weights**2) / 2, "l1": lambda weights: np.sum(np.abs(weights))}
 
 
 def objective(
-    loss: str, C: float, X: Matrix, y: np.ndarray, weights: np.ndarray, bias: np.ndarray | float = 0.0
+    loss: str,
+    C: float,
+    X: Matrix,
+    y: np.ndarray,
+    weights: np.ndarray,
+    bias: np.ndarray | float = 0.0,
+    *,
+    penalty: str = "l2",
 ) -> float:
-    """Return ½‖weights‖² + C × the summed loss.
+    """Return the penalty + C × the summed loss.
 
     `y` counts from 0. `weights` has a row per class, or one row that scores class 1 against class 0.
     With a row per class, a margin loss is summed over the one-vs-rest problems.
@@ -28,5 +36,18 @@ def objective(
         losses = logsumexp(scores, axis=1) - scores[is_own_class]
     else:
         losses = MARGIN_LOSSES[loss](np.where(is_own_class, scores, -scores))
-    value = float(np.sum(weights**2) / 2 + C * np.sum(losses))
-    return value if np.isfinite(value) else np.inf
+    return _or_worst(PENALTIES[penalty](weights) + C * np.sum(losses))
+
+
+def squared_objective(
+    X: Matrix, y: np.ndarray, weights: np.ndarray, bias: float = 0.0, *, l1: float = 0.0, l2: float = 0.0
+) -> float:
+    """Return ‖residuals‖² + l1 ‖weights‖₁ + l2 ‖weights‖²."""
+    weights = np.asarray(weights, dtype=np.float64).ravel()
+    return _or_worst(
+        np.sum((X @ weights + bias - y) ** 2) + l1 * np.sum(np.abs(weights)) + l2 * weights @ weights
+    )
+
+
+def _or_worst(value: float) -> float:
+    return float(value) if np.isfinite(value) else np.inf

@@ -4,16 +4,16 @@ import logging
 import tempfile
 from dataclasses import dataclass, field
 
-from benchmarks.cases import CASES
+from benchmarks.cases import CASES, longest_fit
 from benchmarks.entrants import OURS
 from benchmarks.entrants.ours import RACED, WITH_INTERCEPT
 from benchmarks.ladder import RUNGS
 from benchmarks.machine import Machine
 from benchmarks.record import Record
-from benchmarks.runner import LONGEST_FIT, Runner
+from benchmarks.runner import Runner
 from benchmarks.search import Search, Standing
-from benchmarks.stopwatch import CAREFULLY, ONCE, Timing
-from benchmarks.tasks import Fit
+from benchmarks.stopwatch import CAREFULLY, LONGEST_FIT, ONCE, Timing
+from benchmarks.tasks import Minimise
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,9 @@ class Result:
         """The fastest peer's time over ours. It is a lower bound if no peer finished."""
         if not self.standings or not self.record.passes(self.ours["raced"]):
             return None
-        return (self.fastest.timing.seconds if self.fastest else LONGEST_FIT) / self.ours["raced"].seconds
+        return (self.fastest.timing.seconds if self.fastest else longest_fit(self.case)) / self.ours[
+            "raced"
+        ].seconds
 
 
 def search(machine: Machine, case: str, *, afresh: bool = False) -> Search:
@@ -110,13 +112,13 @@ def contenders(standings: list[Standing]) -> list[Standing]:
 
 
 def _problems(record: Record) -> list[str]:
-    return list(PROBLEMS) if isinstance(record.task, Fit) else ["raced"]
+    return list(PROBLEMS) if isinstance(record.task, Minimise) else ["raced"]
 
 
 def _find_best_scores(machine: Machine, record: Record, *, again: bool) -> None:
     """Run separatrix at a tight tolerance. The peers' attempts can only lower what it finds."""
     wanted = [problem for problem in _problems(record) if again or not record.knows(problem)]
-    if not wanted or not isinstance(record.task, Fit):
+    if not wanted or not isinstance(record.task, Minimise):
         return
     with machine.turn(), Runner(machine, OURS, record.task) as runner:
         for problem in wanted:

@@ -10,11 +10,9 @@ from typing import Self
 
 from benchmarks.entrants.base import Entrant, Solver
 from benchmarks.machine import REPOSITORY, Machine, child_environment
-from benchmarks.stopwatch import ONCE, Repeats, Timing
+from benchmarks.stopwatch import LONGEST_FIT, ONCE, Repeats, Timing
 from benchmarks.tasks import Task
 from benchmarks.worker import send
-
-LONGEST_FIT = 60.0
 
 
 class Runner:

@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from benchmarks import ladder
-from benchmarks.cases import CASES, ONLY_PEERS
+from benchmarks.cases import CASES, ONLY_PEERS, longest_fit
 from benchmarks.entrants import PEERS
 from benchmarks.entrants.base import Entrant, Shape, Solver
 from benchmarks.machine import Machine
 from benchmarks.record import Record
-from benchmarks.runner import LONGEST_FIT, Runner
+from benchmarks.runner import Runner
 from benchmarks.stopwatch import ROUGHLY
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ class Search:
         return not solver.favourite, self._standing(peer, solver).slower_than
 
     def _attempt(self, runner: Runner, peer: Entrant, solver: Solver, tol: float | None) -> None:
-        cap = min(LONGEST_FIT, CUT_OFF * self._time_to_beat() + WARM_UP_SECONDS)
+        cap = min(longest_fit(self.case), CUT_OFF * self._time_to_beat() + WARM_UP_SECONDS)
         timing = runner.time(solver, ROUGHLY, tol, cap)
         self.record.add(peer.name, solver.name, tol, timing)
         excess = self.record.excess(timing)
@@ -99,4 +99,6 @@ class Search:
         return Standing(peer, solver, attempts, passed, self.record.error(peer.name, solver.name))
 
     def _time_to_beat(self) -> float:
-        return min((each.passed.seconds for each in self.standings() if each.passed), default=LONGEST_FIT)
+        return min(
+            (each.passed.seconds for each in self.standings() if each.passed), default=longest_fit(self.case)
+        )

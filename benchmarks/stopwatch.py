@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+LONGEST_FIT = 60.0
+
 
 @dataclass(frozen=True)
 class Repeats:

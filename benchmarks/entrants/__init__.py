@@ -1,6 +1,17 @@
 """Everyone in the race. To add a peer, write a module like these and list it in PEERS."""
 
-from benchmarks.entrants import cyanure, glum, liblinear, ours, readsparse, rehline, scikit_learn, snapml
+from benchmarks.entrants import (
+    celer,
+    cyanure,
+    glum,
+    liblinear,
+    ours,
+    readsparse,
+    rehline,
+    scikit_learn,
+    skglm,
+    snapml,
+)
 
 OURS = ours.SEPARATRIX
 PEERS = [
@@ -12,6 +23,8 @@ PEERS = [
     glum.GLUM,
     scikit_learn.INTELEX,
     cyanure.CYANURE,
+    celer.CELER,
+    skglm.SKGLM,
     readsparse.READSPARSE,
 ]
 ENTRANTS = {entrant.name: entrant for entrant in [OURS, *PEERS]}

@@ -10,13 +10,16 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.entrants.base import Entrant, Run, Shape, Solver
-from benchmarks.tasks import Fit, Task
+from benchmarks.tasks import Fit, L1Fit, Task
 
 PRIMAL = {"logistic": "-s 0", "squared_hinge": "-s 2"}
 DUAL = {"logistic": "-s 7", "squared_hinge": "-s 1", "hinge": "-s 3"}
+L1 = {"logistic": "-s 6", "squared_hinge": "-s 5"}
 
 
 def solvers(task: Task, shape: Shape) -> Iterator[Solver]:
+    if isinstance(task, L1Fit):
+        yield Solver(L1[task.loss], 1e-5, {"flags": L1[task.loss]}, favourite=True)
     if not isinstance(task, Fit):
         return
     if flags := PRIMAL.get(task.loss):
@@ -32,7 +35,7 @@ def multicore_solvers(task: Task, shape: Shape) -> Iterator[Solver]:
             yield replace(solver, name=flags, options={"flags": flags})
 
 
-def prepare(task: Fit, data: Any) -> Run:
+def prepare(task: Fit | L1Fit, data: Any) -> Run:
     from liblinear.liblinear import liblinear, parameter, problem, toPyModel
 
     X, y = data

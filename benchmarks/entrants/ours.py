@@ -1,20 +1,28 @@
 """separatrix, at its defaults. A tolerance is passed only to find the best known value."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from benchmarks.entrants.base import Entrant, Run, Solver
-from benchmarks.tasks import Fit, Read, Task
+from benchmarks.tasks import L1Fit, Lasso, LeastSquares, Minimise, Read, Task
 
 RACED = Solver("default", options={"fit_intercept": False})
 WITH_INTERCEPT = Solver("default, with an intercept")
 
 
-def estimator(task: Fit, **options: Any) -> Any:
+def estimator(task: Minimise, data: Any) -> Callable[..., Any]:
+    """Return the estimator's class, with the parameters that set the objective filled in."""
     import separatrix as sx
 
+    if isinstance(task, Lasso):
+        return partial(sx.Lasso, alpha=task.alpha(data))
+    if isinstance(task, LeastSquares):
+        return partial(sx.Ridge, alpha=task.alpha) if task.alpha else sx.LinearRegression
+    is_l1 = isinstance(task, L1Fit)
     if "hinge" in task.loss:
-        return sx.LinearSVC(C=task.C, loss=task.loss, **options)
-    return sx.LogisticRegression(C=task.C, **options)
+        return partial(sx.LinearSVC, C=task.C, loss=task.loss, penalty="l1" if is_l1 else "l2")
+    return partial(sx.LogisticRegression, C=task.C, l1_ratio=float(is_l1))
 
 
 def prepare(task: Task, data: Any) -> Run:
@@ -27,10 +35,10 @@ def prepare(task: Task, data: Any) -> Run:
 
         return read
 
-    estimator(task)  # imports happen off the clock, as they do for the peers
+    make = estimator(task, data)  # imports happen off the clock, as they do for the peers
 
     def fit(tol: float | None, **options: Any) -> Any:
-        model = estimator(task, **options, **({"tol": tol} if tol else {})).fit(*data)
+        model = make(**options, **({"tol": tol} if tol else {})).fit(*data)
         return lambda: (model.coef_, model.intercept_)
 
     return fit

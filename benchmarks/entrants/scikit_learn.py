@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.entrants import scikit_learn_regression as regression
 from benchmarks.entrants.base import MANY_ITERATIONS, Entrant, Run, Shape, Solver
-from benchmarks.tasks import Fit, Read, Task
+from benchmarks.tasks import Fit, Read, Regression, Task
 
 LARGEST_HESSIAN = 5_000  # past this side length, forming and factoring it outlasts the time cap
 
@@ -15,10 +16,10 @@ LARGEST_HESSIAN = 5_000  # past this side length, forming and factoring it outla
 def solvers(task: Task, shape: Shape) -> Iterator[Solver]:
     if isinstance(task, Read):
         yield Solver("load_svmlight_file")
-    elif "hinge" in task.loss:
-        yield from _svm_solvers(task, shape)
-    else:
-        yield from _logistic_solvers(task, shape)
+    elif isinstance(task, Regression):
+        yield from regression.solvers(task, shape)
+    elif isinstance(task, Fit):  # with an L1 penalty, LIBLINEAR's own entry stands for it
+        yield from (_svm_solvers if "hinge" in task.loss else _logistic_solvers)(task, shape)
 
 
 def _svm_solvers(task: Fit, shape: Shape) -> Iterator[Solver]:
@@ -60,6 +61,8 @@ def prepare(task: Task, data: Any) -> Run:
 
     if isinstance(task, Read):
         return read
+    if isinstance(task, Regression):
+        return regression.prepare(task, data)
     if "hinge" in task.loss:
         return _fitter(LinearSVC, data, C=task.C, loss=task.loss)
     return _fitter(LogisticRegression, data, C=task.C)

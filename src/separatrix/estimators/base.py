@@ -69,9 +69,12 @@ class LinearEstimator(BaseEstimator):  # type: ignore[misc]
         return LinearModel(weights, np.full(len(weights), self.intercept_, np.float64))
 
     def _scores(self, X: Data) -> Floats:
-        model = self._linear_model()
+        return self._linear_model().checked_scores(self._features(X))
+
+    def _features(self, X: Data) -> Data:
+        """Return the rows that the weights apply to."""
         X = checked_rows(self, X, fitting=False)
-        return model.checked_scores(well_formed(X) if sparse.issparse(X) else X)
+        return well_formed(X) if sparse.issparse(X) else X
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")

@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from separatrix.core.errors import InputError
-from separatrix.core.limits import MAX_CLASSES, MAX_MAGNITUDE
+from separatrix.core.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHTS
 from separatrix.core.types import Data, Floats, Ints, Labels
 from separatrix.matrix.intake import well_formed
 
@@ -42,12 +42,7 @@ def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
 
 def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) -> Targets:
     """Number the classes and combine the weights. Rows with no weight count as absent, and so may a class."""
-    if y is None:
-        raise InputError("fit requires y to be passed, but the target y is None.")
-    if not (type(y) is np.ndarray and y.ndim == 1):
-        y = column_or_1d(y, warn=True)
-    _check_length(y, n_rows)
-    labels, classes = _numbered(y)
+    labels, classes = _numbered(_label_vector(y, n_rows))
     weights = _row_weights(sample_weight, n_rows)
     if sample_weight is not None or class_weight is not None:
         totals = np.asarray(np.bincount(classes, weights, len(labels)), np.float64)
@@ -62,6 +57,40 @@ def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) 
             f"y has only one class with any weight, {labels.tolist()[0]!r}. A classifier needs two."
         )
     return Targets(labels, classes, weights)
+
+
+def checked_batch(
+    y: Any, n_rows: int, sample_weight: Any, class_weight: Any, listed: Any, known: Labels | None
+) -> Targets:
+    """`checked_targets` for `partial_fit`, whose classes are `listed` at first and `known` from then on."""
+    if listed is not None:
+        labels = _numbered(column_or_1d(listed))[0]
+    elif known is not None:
+        labels = known
+    else:
+        raise InputError("classes must be passed on the first call to partial_fit.")
+    if known is not None and not np.array_equal(labels, known):
+        raise InputError(f"classes={labels.tolist()} is not the same as on the last call, {known.tolist()}.")
+    if len(labels) < 2:
+        raise InputError(f"classes lists only one class, {labels.tolist()[0]!r}. A classifier needs two.")
+    if class_weight == "balanced":
+        raise InputError('class_weight="balanced" needs all rows at once. Give partial_fit a dict.')
+    seen, classes = _numbered(_label_vector(y, n_rows))
+    for stray in seen[~np.isin(seen, labels)].tolist()[:1]:
+        raise InputError(f"y holds {stray!r}, which is not among the classes {labels.tolist()}.")
+    classes = np.searchsorted(labels, seen).astype(classes.dtype)[classes]
+    factors = _class_factors(class_weight, labels, np.ones(len(labels)))
+    weights = _row_weights(sample_weight, n_rows) * factors[classes]
+    if known is None and not weights.any():
+        raise InputError(_NO_WEIGHT)
+    return Targets(labels, classes, weights)
+
+
+def check_model_size(n_columns: int, n_classes: int) -> None:
+    if n_columns * n_classes > MAX_WEIGHTS:
+        raise InputError(
+            f"{n_columns:,} columns and {n_classes:,} classes pass the limit of {MAX_WEIGHTS:,} weights."
+        )
 
 
 def checked_amounts(y: Any, n_rows: int, sample_weight: Any, *, several: bool) -> tuple[Floats, Floats]:
@@ -82,6 +111,15 @@ def checked_amounts(y: Any, n_rows: int, sample_weight: Any, *, several: bool) -
     if not weights.any():
         raise InputError(_NO_WEIGHT)
     return y, weights.copy()
+
+
+def _label_vector(y: Any, n_rows: int) -> Labels:
+    if y is None:
+        raise InputError("fit requires y to be passed, but the target y is None.")
+    if not (type(y) is np.ndarray and y.ndim == 1):
+        y = column_or_1d(y, warn=True)
+    _check_length(y, n_rows)
+    return np.asarray(y)
 
 
 def _check_length(y: Labels, n_rows: int) -> None:

@@ -8,6 +8,7 @@ from string import ascii_lowercase
 
 from benchmarks.stopwatch import LONGEST_FIT
 from benchmarks.tasks import Fit, L1Fit, Lasso, LeastSquares, Read, Task
+from benchmarks.tasks_exact import NaiveBayes, PerceptronPasses
 
 CASES: dict[str, Task] = {
     "1": Fit("fashion-binary", "logistic", C=1),
@@ -31,6 +32,10 @@ CASES: dict[str, Task] = {
     "10d": L1Fit("leukemia", "squared_hinge", C=1),
     "10e": Lasso("fashion-binary", share=0.01),
     "10f": Lasso("imdb", share=0.01),
+    "11a": PerceptronPasses("fashion-binary", passes=10),
+    "11b": PerceptronPasses("imdb", passes=10),
+    "12a": NaiveBayes("imdb"),
+    "12b": NaiveBayes("20news"),
     "13a": LeastSquares("kddcup99"),
     "13b": LeastSquares("fashion-binary"),
     "13c": LeastSquares("kddcup99", alpha=1),
@@ -40,7 +45,7 @@ CASES: dict[str, Task] = {
 }
 
 # Where a row names its rival, the other peers stay out.
-ONLY_PEERS = {"21": {"scikit-learn"}}
+ONLY_PEERS = {case: {"scikit-learn"} for case in ("11a", "11b", "12a", "12b", "21")}
 
 # Rows whose fits are stopped before the usual limit, in seconds.
 SHORTER_LIMITS = {"10": 20.0}

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from benchmarks import datasets
 from benchmarks.objective import objective, squared_objective
+from benchmarks.tasks_exact import Exact
 
 
 @dataclass(frozen=True)
@@ -126,4 +127,4 @@ class Read:
         return score
 
 
-Task = Minimise | Read
+Task = Minimise | Read | Exact

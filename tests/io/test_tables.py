@@ -62,6 +62,11 @@ def test_skipped_lines_are_counted_and_the_rest_keep_their_numbers(read):
     assert table.frame["y"].to_list() == ["two\nlines", "b"]
 
 
+@pytest.mark.parametrize(("last", "rows"), [("Total;4,75;7", 3), ("Total;2,5;7", 4)])
+def test_a_complete_closing_row_is_one_of_totals_if_it_adds_up(read, last, rows):
+    assert len(read(f"firm;sales;grade\nA;1,5;3\nB;2;1\nC;1,25;2\n{last}\n")) == rows
+
+
 @pytest.mark.parametrize("text", ["x,y\n1,2\n,\n3,4\n", "x\n1\n\n3\n"])
 def test_a_row_of_empty_cells_keeps_its_place(read, text):
     assert read(text).frame["x"].to_list() == ["1", None, "3"]

@@ -1,5 +1,6 @@
 """Reading CSV and its kin as people save them. Every line becomes a row, a note or an error."""
 
+import math
 import re
 from collections.abc import Collection
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from separatrix.io.layout import Layout, find_layout
 from separatrix.io.notes import counted, note, quoted
 from separatrix.io.records import MAX_CELL_CHARACTERS, split_records
 from separatrix.io.table import Table, refuse_repeated_names, unnamed
-from separatrix.io.written_numbers import DecimalMark
+from separatrix.io.written_numbers import DecimalMark, Readings
 
 _SAMPLE_CHARACTERS = 1 << 20
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
@@ -146,5 +147,16 @@ def _data_rows(table: Table, blank: Bools) -> Table:
 
 def _is_totals_row(frame: pl.DataFrame, row: int) -> bool:
     position, word = next((i, cell) for i, cell in enumerate(frame.row(row)) if cell)
-    # "Total" can also be a category, but then its row is complete or the word comes up again.
-    return bool(_TOTAL.fullmatch(word)) and None in frame.row(row) and (frame[:, position] == word).sum() == 1
+    if not _TOTAL.fullmatch(word) or (frame[:, position] == word).sum() > 1:
+        return False
+    # "Total" can also be a name, but then its row is complete and sums nothing.
+    return None in frame.row(row) or any(_ends_in_its_sum(cells.alias("")) for cells in frame[: row + 1])
+
+
+def _ends_in_its_sum(cells: pl.Series) -> bool:
+    readings = Readings.of(cells)
+    return any(
+        np.count_nonzero(np.nan_to_num(values)) > 2
+        and math.isclose(values[-1], np.nansum(values[:-1]), rel_tol=1e-3)  # The cells may be rounded.
+        for values in (readings.values("."), readings.values(","))
+    )

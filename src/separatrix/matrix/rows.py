@@ -75,6 +75,9 @@ def dot(rows: Rows, i: int, plane: Floats) -> float:
 @inlined
 def dot_ahead(rows: Rows, i: int, plane: Floats, upcoming: int) -> float:
     """Return `dot`, fetching an upcoming row on the way. Asking for all of it at once would stall."""
+    if rows.values.ndim == 2:  # Chunks would keep a dense row's sum from vectorising.
+        prefetch_row(rows, upcoming, 256)
+        return dot(rows, i, plane)
     (start, stop), (ahead, ahead_stop) = rows.span(i), rows.span(upcoming)
     total, chunk = 0.0, np.uint64(_CHUNK)
     while start + chunk <= stop:

@@ -8,10 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import budgets, cases, race, report
+from benchmarks import board, budgets, cases, race, report
 from benchmarks.datasets import MissingDataError
 from benchmarks.machine import REPOSITORY, Machine
-from benchmarks.markdown import replace_section
+from benchmarks.markdown import read_section, replace_section
 
 PAGE = REPOSITORY / "docs" / "speed.md"
 COMMAND = "python -m benchmarks"
@@ -27,7 +27,12 @@ def main() -> int:
         chosen = cases.select(options.rows)
     except ValueError as error:
         parser.error(str(error))
+    if options.write and (options.ours_only or options.search_only or options.budgets is not None):
+        parser.error("--write takes only rows that were raced side by side")
     try:
+        if options.saved:
+            _publish([board.Entry.latest(case) for case in chosen], write=options.write)
+            return 0
         if options.budgets is not None:
             return _check_budgets(machine, options.budgets)
         for case in chosen:
@@ -35,7 +40,7 @@ def main() -> int:
         if options.search_only:
             return _search(machine, chosen, options)
         return _race(machine, chosen, options)
-    except (MissingDataError, budgets.FitFailedError) as error:
+    except (MissingDataError, board.NotRacedError, budgets.FitFailedError) as error:
         parser.exit(1, f"{error}\n")
     except subprocess.CalledProcessError as error:
         parser.exit(1, f"{error}\n{(error.stderr or b'').decode()}")
@@ -47,7 +52,9 @@ def _parser() -> argparse.ArgumentParser:
     add("rows", nargs="*", help="rows or cases, such as 7 or 8b; with none, run all and rewrite the page")
     add_mode("--ours-only", action="store_true", help="time separatrix alone, beside cached peer times")
     add_mode("--search-only", action="store_true", help="find the peers' settings, and do not race")
+    add_mode("--saved", action="store_true", help="show each row's latest race, and time nothing")
     add_mode("--budgets", nargs="*", choices=list(budgets.BUDGETS), help="check these budgets, or all")
+    add("--write", action="store_true", help="put these rows on the page, and keep its other rows")
     add("--search-again", action="store_true", help="discard the peers' cached settings")
     for name, holds in [("peers", "the peers"), ("multicore", "liblinear-multicore")]:
         variable = f"SEPARATRIX_{name.upper()}_PYTHON"
@@ -72,22 +79,27 @@ def _search(machine: Machine, chosen: list[str], options: argparse.Namespace) ->
 
 
 def _race(machine: Machine, chosen: list[str], options: argparse.Namespace) -> int:
-    results = []
+    run = report.provenance(machine, " ".join([COMMAND, *options.rows]), with_peers=True)
+    entries, passed = [], True
     for case in chosen:
         logging.info(f"{case}: {cases.CASES[case]}")
         if options.ours_only:
-            results.append(race.run_alone(machine, case))
+            result = race.run_alone(machine, case)
+            entries.append(report.entry(result, "The peers' times come from the cache, not from this run."))
         else:
-            results.append(race.race(machine, case, afresh=options.search_again))
-    parts = [report.scoreboard(results), "### Start-up and memory", report.costs(results)]
-    if options.ours_only:
-        parts.append("The peers' times come from the cache, not from this run.")
-    else:
-        command = " ".join([COMMAND, *options.rows])
-        parts = [report.provenance(machine, command, with_peers=True), *parts]
-        parts += ["### Every peer", report.peer_times(results)]
-    _publish("race", parts, is_whole=not options.rows and not options.ours_only)
-    return 0 if all(result.passed for result in results) else 1
+            result = race.race(machine, case, afresh=options.search_again)
+            entries.append(report.entry(result, run))
+            entries[-1].save()
+        passed &= result.passed
+    _publish(entries, write=options.write or not (options.rows or options.ours_only))
+    return 0 if passed else 1
+
+
+def _publish(entries: list[board.Entry], *, write: bool) -> None:
+    print(board.render(entries))
+    if write:
+        kept = [entry for entry in board.parse(read_section(PAGE, "race")) if entry.case in cases.CASES]
+        replace_section(PAGE, "race", board.render(board.merged(kept, entries)))
 
 
 def _check_budgets(machine: Machine, names: list[str]) -> int:
@@ -96,16 +108,11 @@ def _check_budgets(machine: Machine, names: list[str]) -> int:
         logging.info(name)
         checks += budgets.BUDGETS[name](machine)
     provenance = report.provenance(machine, " ".join([COMMAND, "--budgets", *names]), with_peers=False)
-    _publish("budgets", [provenance, budgets.report(checks)], is_whole=not names)
-    return 0 if all(check.holds for check in checks) else 1
-
-
-def _publish(section: str, parts: list[str], *, is_whole: bool) -> None:
-    """Only a whole run reaches the page, so that its figures always come from one run."""
-    text = "\n\n".join(parts)
+    text = f"{provenance}\n\n{budgets.report(checks)}"
     print(text)
-    if is_whole:
-        replace_section(PAGE, section, text)
+    if not names:
+        replace_section(PAGE, "budgets", text)
+    return 0 if all(check.holds for check in checks) else 1
 
 
 if __name__ == "__main__":

@@ -1,31 +1,24 @@
 """A race's results, in words and tables."""
 
 import platform
-from itertools import groupby
-from statistics import geometric_mean
 
-from benchmarks.cases import row_of
+from benchmarks.board import Entry
 from benchmarks.entrants import ENTRANTS, OURS, PEERS
 from benchmarks.machine import Machine, hardware
 from benchmarks.markdown import duration, megabytes, table
 from benchmarks.race import Result
 from benchmarks.search import Standing
 
-
-def scoreboard(results: list[Result]) -> str:
-    header = ["Row", "Work", "Ours", "Fastest peer", "Its time", "Ratio", "Our excess", "With intercept"]
-    return table(header, map(_scoreboard_row, results)) + _mean(results) + _disturbances(results)
+SCORES = ["Work", "Ours", "Fastest peer", "Its time", "Ratio", "Our excess", "With intercept"]
+COSTS = ["Warm", "New process", "First ever", "Our extra memory", "Fastest peer's"]
 
 
-def costs(results: list[Result]) -> str:
-    header = ["Row", "Warm", "New process", "First ever", "Our extra memory", "Fastest peer's"]
-    return table(header, map(_costs_row, results))
-
-
-def peer_times(results: list[Result]) -> str:
-    names = [peer.name for peer in PEERS]
-    rows = [[result.case, *(_peer_cell(result, name) for name in names)] for result in results]
-    return table(["Row", *names], rows)
+def entry(result: Result, run: str) -> Entry:
+    """Put a result into the scoreboard's words. `run` says where it comes from."""
+    scores = dict(zip(SCORES, _scoreboard_row(result), strict=True))
+    costs = dict(zip(COSTS, _costs_row(result), strict=True))
+    peers = {peer.name: _peer_cell(result, peer.name) for peer in PEERS}
+    return Entry(result.case, scores, costs, peers, run, result.disturbed)
 
 
 def search_outcome(standings: list[Standing]) -> str:
@@ -58,7 +51,7 @@ def _scoreboard_row(result: Result) -> list[str]:
     if with_intercept and result.passed:
         with_intercept += f" ({result.ours['intercept'].seconds / raced.seconds:.2f}×)"
     ours, our_excess = _our_time(result, "raced"), "" if excess is None else f"{excess:.1g}"
-    return [result.case, str(result.record.task), ours, *peer, ratio, our_excess, with_intercept]
+    return [str(result.record.task), ours, *peer, ratio, our_excess, with_intercept]
 
 
 def _our_time(result: Result, problem: str) -> str:
@@ -70,27 +63,12 @@ def _our_time(result: Result, problem: str) -> str:
     return f"**failed**: {timing.error or f'{shortfall} after {duration(timing.seconds)}'}"
 
 
-def _mean(results: list[Result]) -> str:
-    """Each row counts once, however many cases it has. A failure leaves no mean."""
-    if len(results) < 2 or not all(result.ratio for result in results):
-        return ""
-    rows = groupby(sorted(results, key=lambda each: row_of(each.case)), lambda each: row_of(each.case))
-    mean = geometric_mean(geometric_mean(each.ratio for each in cases) for _, cases in rows)
-    bound = "" if all(result.fastest for result in results) else "over "
-    return f"\n\nGeometric mean over the rows: **{bound}{mean:.2f}×**."
-
-
-def _disturbances(results: list[Result]) -> str:
-    cases = [result.case for result in results if result.disturbed]
-    return f"\n\nOther processes were running while these were timed: {', '.join(cases)}." if cases else ""
-
-
 def _costs_row(result: Result) -> list[str]:
     raced = result.ours["raced"]
     first_ever = result.first_ever and result.first_ever.first_seconds
     times = map(duration, (raced.seconds, raced.first_seconds, first_ever))
     sizes = map(megabytes, (raced.extra_bytes, result.fastest and result.fastest.timing.extra_bytes))
-    return [result.case, *times, *sizes]
+    return [*times, *sizes]
 
 
 def _peer_cell(result: Result, peer: str) -> str:

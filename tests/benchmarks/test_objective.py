@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from benchmarks.objective import objective
+from benchmarks.objective import objective, squared_objective
+from benchmarks.tasks import Lasso
 
 X = np.array([[1.0, 0.0], [0.0, 2.0]])
 
@@ -33,3 +34,15 @@ def test_a_row_of_weights_per_class(loss, summed):
 
 def test_weights_that_are_not_numbers_score_worst():
     assert objective("hinge", 1, X, np.array([1, 0]), np.full(2, np.nan)) == inf
+
+
+def test_the_l1_penalty_and_squared_residuals():
+    weights = np.array([0.5, -1.0])
+    assert objective("hinge", 3, X, np.array([1, 0]), weights, penalty="l1") == 1.5 + 3 * 0.5
+    assert squared_objective(X, np.array([1, 2]), weights, 1, l1=2, l2=4) == (0.25 + 9) + 3 + 5
+
+
+@pytest.mark.parametrize(("share", "zero_is_best"), [(1, True), (0.99, False)])
+def test_a_lassos_share_is_of_the_alpha_that_zeroes_every_weight(share, zero_is_best):
+    task, data = Lasso("any", share), (X, np.array([1.0, -1.0]))
+    assert (task.score(data, ([0, 0],)) < task.score(data, ([0, -1e-3],))) == zero_is_best

@@ -3,8 +3,6 @@
 import hashlib
 from typing import Any
 
-import numpy as np
-
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_WEIGHTS
 from separatrix.core.types import Data, Labels
@@ -12,25 +10,30 @@ from separatrix.estimators.base import LinearClassifier
 from separatrix.estimators.inputs import checked_rows, checked_targets
 from separatrix.estimators.iterative import KINKED_TOL, SMOOTH_TOL, Iterative
 from separatrix.matrix.intake import as_matrix
-from separatrix.objectives.losses import Hinge, Logistic, SquaredHinge
+from separatrix.objectives.l1 import L1
+from separatrix.objectives.losses import Kinked
 from separatrix.objectives.penalty import Penalty
-from separatrix.objectives.task import Task
+from separatrix.objectives.task import ClassLoss, Task
 from separatrix.solvers.choose import solve
+from separatrix.solvers.l1.proximal_newton import proximal_newton
 from separatrix.solvers.solution import Start
 
 
 class ConvexClassifier(Iterative, LinearClassifier):
-    """A subclass names its loss and its C."""
+    """A subclass names its loss, its C, and the share of its penalty that is L1."""
 
     class_weight: Any
     warm_start: bool
 
-    def _loss_and_c(self) -> tuple[type[Logistic | SquaredHinge | Hinge], float]:
+    def _loss_and_c(self) -> tuple[ClassLoss, float]:
+        raise NotImplementedError
+
+    def _l1_ratio(self) -> float:
         raise NotImplementedError
 
     def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
         loss, C = self._loss_and_c()
-        stopping = self._stopping(KINKED_TOL if loss is Hinge else SMOOTH_TOL)
+        stopping = self._stopping(KINKED_TOL if issubclass(loss, Kinked) else SMOOTH_TOL)
         matrix = as_matrix(checked_rows(self, X, fitting=True))
         labels, classes, weights = checked_targets(y, matrix.n_rows, sample_weight, self.class_weight)
         if matrix.n_columns * len(labels) > MAX_WEIGHTS:
@@ -41,21 +44,26 @@ class ConvexClassifier(Iterative, LinearClassifier):
         # Solvers see weights of at most 1, so that only the penalty's strength can be extreme.
         heaviest = float(weights.max())
         weights /= heaviest
-        penalty = Penalty(min(1 / C / heaviest, 1e250), self._bias_share())
+        strength, l1_ratio = min(1 / C / heaviest, 1e250), self._l1_ratio()
+        penalty = Penalty(strength * (1 - l1_ratio), self._bias_share())
         task = Task(matrix, classes, len(labels), weights, loss, penalty)
-        solutions = solve(task, self._starts(task, labels), stopping, self._seed())
+        starts = self._starts(task, labels)
+        if l1 := strength * l1_ratio:
+            solutions = [
+                proximal_newton(task.objective(k), L1(l1), starts[k].plane if starts else None, stopping)
+                for k in range(task.n_problems)
+            ]
+        else:
+            solutions = solve(task, starts, stopping, self._seed())
         self.classes_ = labels
         self._keep(solutions, stopping)
         if self.warm_start:
             self._duals = _fingerprint(task), [solution.duals for solution in solutions]
 
     def _starts(self, task: Task, labels: Labels) -> list[Start] | None:
-        if not (self.warm_start and hasattr(self, "coef_")):
+        planes = self._last_planes(1 if len(labels) == 2 else len(labels), task.matrix.n_columns)
+        if planes is None:
             return None
-        model = self._linear_model()
-        if model.weights.shape != (1 if len(labels) == 2 else len(labels), task.matrix.n_columns):
-            return None
-        planes = np.column_stack([model.weights, model.bias])
         starts = [planes.T] if task.n_problems < len(planes) else list(planes)
         # Duals fit the labels and the loss that they were found for, and can be far out of range for others.
         key, duals = getattr(self, "_duals", (None, []))

@@ -94,7 +94,7 @@ def check_model_size(n_columns: int, n_classes: int) -> None:
 
 
 def checked_amounts(y: Any, n_rows: int, sample_weight: Any, *, several: bool) -> tuple[Floats, Floats]:
-    """Return a regression's targets, a vector or if allowed a column for each of `several`, and the weights."""
+    """Return a regression's targets, as a matrix too if there may be `several`, and the weights."""
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None.")
     if not (type(y) is np.ndarray and y.dtype == np.float64 and y.ndim == 1):

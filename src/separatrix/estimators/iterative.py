@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from separatrix.core.errors import InputError
 from separatrix.core.types import Floats
 from separatrix.estimators.base import LinearEstimator
 from separatrix.estimators.inputs import checked_choice, checked_number
@@ -17,7 +18,7 @@ KINKED_TOL = 1e-4
 
 _SHORTFALLS = {
     Status.OUT_OF_ITERATIONS: "stopped after max_iter={max_iter} iterations, {distance}. Raise max_iter.",
-    Status.STALLED: "stopped {distance}, as rounding hides any further gain. Raise tol, or strengthen the penalty.",
+    Status.STALLED: "stopped {distance}, as rounding hides further gain. Raise tol or the penalty.",
     Status.NO_FINITE_OPTIMUM: (
         "has no finite optimum: a plane separates the classes, wholly or in part, so larger weights always "
         "fit better. The size of coef_ is arbitrary. Add a penalty, with a finite C."
@@ -41,6 +42,14 @@ class Iterative(LinearEstimator):
             return FREE_BIAS
         return float(np.clip(checked_number("intercept_scaling", scaling), 1e-100, 1e100) ** -2)
 
+    def _last_planes(self, n_planes: int, n_columns: int) -> Floats | None:
+        """Return a row per plane of the last fit, if it is wanted as a start and has the right shape."""
+        if not (getattr(self, "warm_start", False) and hasattr(self, "coef_")):
+            return None
+        model = self._linear_model()
+        fits = model.weights.shape == (n_planes, n_columns)
+        return np.column_stack([model.weights, model.bias]) if fits else None
+
     def _keep(self, solutions: list[Solution], stopping: Stopping) -> None:
         """Set the fitted attributes, with a row of `coef_` for each plane, and warn of any shortfall."""
         planes: Floats = np.vstack([solution.plane.T for solution in solutions], dtype=np.float64)
@@ -59,3 +68,9 @@ class Iterative(LinearEstimator):
 
     def _note_iterations(self, n_iter: int) -> None:
         self.n_iter_: Any = n_iter
+
+
+def checked_l1_ratio(value: Any) -> float:
+    if (ratio := checked_number("l1_ratio", value, zero=True)) > 1:
+        raise InputError(f"l1_ratio must lie between 0 and 1, not {value!r}.")
+    return float(ratio)

@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from separatrix.core.errors import InputError
 from separatrix.core.linear import log_probabilities, probabilities
 from separatrix.core.types import Data, Floats
 from separatrix.estimators.convex import ConvexClassifier
 from separatrix.estimators.inputs import checked_choice, checked_number
-from separatrix.estimators.iterative import SMOOTH_TOL
+from separatrix.estimators.iterative import SMOOTH_TOL, checked_l1_ratio
 from separatrix.objectives.losses import Logistic
 
 
 class LogisticRegression(ConvexClassifier):
-    """Minimise C × Σ weight × log loss + ‖w‖² / 2, with softmax for more than two classes.
+    """Minimise C × Σ weight × log loss + l1_ratio × ‖w‖₁ + (1 − l1_ratio) × ‖w‖² / 2.
+
+    More than two classes get softmax.
 
     Parameters and fitted attributes are scikit-learn's, but for these:
 
@@ -30,7 +33,7 @@ class LogisticRegression(ConvexClassifier):
 
     def __init__(
         self,
-        penalty: str | None = "l2",
+        penalty: str | None = "deprecated",
         *,
         C: float = 1.0,
         l1_ratio: float | None = 0.0,
@@ -71,10 +74,15 @@ class LogisticRegression(ConvexClassifier):
 
     def _loss_and_c(self) -> tuple[type[Logistic], float]:
         C = checked_number("C", self.C, infinite=True)
-        if checked_choice("penalty", self.penalty, ("l2", None, "deprecated")) is None:
-            return Logistic, math.inf
-        checked_choice("l1_ratio", self.l1_ratio, (0, None))
-        return Logistic, C
+        return Logistic, math.inf if self.penalty is None else C
+
+    def _l1_ratio(self) -> float:
+        """`penalty` decides where it is given, and otherwise `l1_ratio`."""
+        penalty = checked_choice("penalty", self.penalty, ("deprecated", "l1", "l2", "elasticnet", None))
+        if penalty == "elasticnet" and self.l1_ratio is None:
+            raise InputError('penalty="elasticnet" needs an l1_ratio between 0 and 1.')
+        ratio = checked_l1_ratio(self.l1_ratio or 0)
+        return {"l1": 1.0, "l2": 0.0, None: 0.0}.get(penalty, ratio)
 
     def _note_iterations(self, n_iter: int) -> None:
         self.n_iter_ = np.array([n_iter], np.int32)

@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from separatrix.core.errors import InputError
 from separatrix.estimators.convex import ConvexClassifier
 from separatrix.estimators.inputs import checked_choice, checked_number
+from separatrix.objectives.crammer_singer import CrammerSinger
 from separatrix.objectives.losses import Hinge, SquaredHinge
+from separatrix.objectives.task import ClassLoss
 
 _LOSSES: dict[str, type[SquaredHinge | Hinge]] = {"squared_hinge": SquaredHinge, "hinge": Hinge}
 
@@ -15,7 +18,7 @@ class LinearSVC(ConvexClassifier):
     Parameters and fitted attributes are scikit-learn's, but for these:
 
     - `tol` is the relative distance from the optimal objective at which to stop: by default 1e-6, or
-      1e-4 for the hinge.
+      1e-4 for the hinge and for `multi_class="crammer_singer"`, which ignores `loss` and `penalty`.
     - The intercept is unpenalised unless `intercept_scaling` is a number.
     - `dual` changes nothing, and `warm_start` begins from the last fit.
     - `gap_` bounds the distance reached, and `converged_` says whether that is within `tol`.
@@ -56,7 +59,14 @@ class LinearSVC(ConvexClassifier):
         self.max_iter = max_iter
         self.warm_start = warm_start
 
-    def _loss_and_c(self) -> tuple[type[SquaredHinge | Hinge], float]:
-        checked_choice("penalty", self.penalty, ("l2",))
-        checked_choice("multi_class", self.multi_class, ("ovr",))
-        return _LOSSES[checked_choice("loss", self.loss, tuple(_LOSSES))], checked_number("C", self.C)
+    def _loss_and_c(self) -> tuple[ClassLoss, float]:
+        loss = _LOSSES[checked_choice("loss", self.loss, tuple(_LOSSES))]
+        is_joint = checked_choice("multi_class", self.multi_class, ("ovr", "crammer_singer")) != "ovr"
+        return CrammerSinger if is_joint else loss, checked_number("C", self.C)
+
+    def _l1_ratio(self) -> float:
+        if checked_choice("penalty", self.penalty, ("l2", "l1")) == "l2" or self.multi_class != "ovr":
+            return 0.0
+        if self.loss == "hinge":
+            raise InputError('penalty="l1" needs loss="squared_hinge".')
+        return 1.0

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from separatrix.core.threads import blocks, run_parts, split
-from separatrix.core.types import Floats, Ints
+from separatrix.core.types import Data, Floats, Ints
 from separatrix.matrix import kernels
 from separatrix.matrix.rows import Rows
 
@@ -164,6 +164,29 @@ class Matrix(ABC):
 
         return sum_parts(part_sum, len(roots), self.gram_cost(len(roots)))
 
+    def laplacian_gram(
+        self, sample: Sample, links: Floats, units: Units, dtype: type[np.floating[Any]]
+    ) -> Floats:
+        """Return the Hessian of several planes, where each row ties each pair by the product of their `links`.
+
+        Its axes are plane, column, plane, column.
+        """
+        n_planes, width, roots = links.shape[1], self.n_columns + 1, np.sqrt(sample.weights)
+
+        def part_sum(part: slice) -> Floats:
+            total = np.zeros((n_planes * width, n_planes * width), dtype)
+            for block in blocks(part, _GRAM_BLOCK_ROWS // 2):
+                piece = self.standardised(Sample(sample.rows[block], roots[block]), units, dtype)
+                spread = np.einsum("ik,ij->ikj", links[block].astype(dtype), piece).reshape(len(piece), -1)
+                total -= spread.T @ spread
+            return total
+
+        work, planes = len(roots) * (n_planes * width) ** 2 / 100, np.arange(n_planes)
+        grid = sum_parts(part_sum, len(roots), work).reshape((n_planes, width) * 2)
+        grid[planes, :, planes] = 0
+        grid[planes, :, planes] = -grid.sum(axis=2)
+        return grid
+
     def standardised(self, sample: Sample, units: Units, dtype: type[np.floating[Any]]) -> Floats:
         """Return the sample's rows, dense, standardised, with the column of ones, each times its weight."""
         out = np.empty((len(sample.rows), self.n_columns + 1), dtype)
@@ -175,6 +198,10 @@ class Matrix(ABC):
     def sketch(self, rows: Ints, units: Units) -> "Matrix":
         """Return a float32 copy of up to `sketch_rows` rows, good only for products with several planes."""
         raise NotImplementedError
+
+    @abstractmethod
+    def submatrix(self, rows: Ints, columns: Ints) -> Data:
+        """Return a copy of some cells: an array, or a float64 sparse matrix stored by columns."""
 
     @abstractmethod
     def _row(self, i: int) -> Floats: ...

@@ -55,6 +55,14 @@ class DenseMatrix(Matrix):
         )
         return _Sketch(values, units)
 
+    def submatrix(self, rows: Ints, columns: Ints) -> Floats:
+        out = np.empty((len(rows), len(columns)), self.values.dtype)
+        run_parts(
+            lambda part: dense_kernels.pick(self.values, rows[part], columns, out[part]),
+            split(len(rows), 4 * out.size),
+        )
+        return out
+
     def _row(self, i: int) -> Floats:
         return np.array(self.values[i], np.float64)
 

@@ -51,3 +51,10 @@ def gram_times(rows: DenseRows, picked: Ints, weights: Floats, plane: Floats, ou
             s += X[d, j] * plane[j]
         q, r, s = q * weights[k1] * (k1 > k), r * weights[k2] * (k2 > k1), s * weights[k3] * (k3 > k2)
         _add_four(X, (a, b, c, d), (p * weights[k], q, r, s), out)
+
+
+@kernel
+def pick(X: Floats, rows: Ints, columns: Ints, out: Floats) -> None:
+    for k in range(len(rows)):
+        for m in range(len(columns)):
+            out[k, m] = X[rows[k], columns[m]]

@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from separatrix.core.compile import read_only
+from separatrix.core.compile import kernel, read_only
+from separatrix.core.threads import run_parts, split
 from separatrix.core.types import Data, Floats, Ints
 from separatrix.matrix import kernels
 from separatrix.matrix.base import Matrix, Sample, Units
-from separatrix.matrix.rows import SparseRows
+from separatrix.matrix.rows import Rows, SparseRows
 
 
 def unsigned(indices: Ints) -> Ints:
@@ -41,6 +43,29 @@ class SparseMatrix(Matrix):
         half -= np.outer(shifts, sums - total / 2 * shifts)
         return half + half.T
 
+    def submatrix(self, rows: Ints, columns: Ints) -> Data:
+        places = np.full(self.n_columns, len(columns), np.uint32)
+        places[columns] = np.arange(len(columns))
+        parts = list(enumerate(split(len(rows), len(rows) * self.row_size)))
+        # Each thread counts its entries of each column, and then knows where to write them.
+        cursors = np.zeros((len(parts), len(columns)), np.int64)
+        no_rows, no_values = np.empty(0, np.int32), np.empty(0)
+
+        def scatter(out_rows: Ints, out_values: Floats) -> None:
+            run_parts(
+                lambda job: _scatter(
+                    self.rows, rows[job[1]], job[1].start, places, cursors[job[0]], out_rows, out_values
+                ),
+                parts,
+            )
+
+        scatter(no_rows, no_values)
+        starts = np.append(0, cursors.sum(axis=0).cumsum())
+        cursors[:] = starts[:-1] + cursors.cumsum(axis=0) - cursors
+        scatter(out_rows := np.empty(starts[-1], np.int32), out_values := np.empty(starts[-1]))
+        starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
+        return sparse.csc_array((out_values, out_rows, starts), shape=(len(rows), len(columns)))
+
     def _pairs_cost(self, n_rows: float) -> float:
         return n_rows * (10 + self.row_size**2 / 2) + 4 * self.n_columns**2
 
@@ -49,3 +74,20 @@ class SparseMatrix(Matrix):
         stored = slice(*self.csr.indptr[i : i + 2])
         row[self.csr.indices[stored]] = self.csr.data[stored]
         return row
+
+
+@kernel
+def _scatter(
+    rows: Rows, picked: Ints, first: int, places: Ints, cursors: Ints, out_rows: Ints, out_values: Floats
+) -> None:
+    """Write each wanted entry at its column's cursor; with nowhere to write, only count."""
+    for k in range(len(picked)):
+        start, stop = rows.span(picked[k])
+        for position in range(start, stop):
+            j, x = rows.entry(picked[k], position)
+            place = places[j]
+            if place < len(cursors):
+                if len(out_values):
+                    out_rows[cursors[place]] = first + k
+                    out_values[cursors[place]] = x
+                cursors[place] += 1

@@ -41,3 +41,7 @@ class Cholesky:
 
     def _substitute(self, trsv: Callable[..., Floats], target: Floats) -> Floats:
         return trsv(self._factor, trsv(self._factor, target, lower=True), lower=True, trans=1)
+
+    def inverse(self) -> Floats:
+        lower = np.tril(lapack.dpotri(self._factor, lower=True)[0])
+        return np.ascontiguousarray(lower + np.tril(lower, -1).T)

@@ -1,0 +1,255 @@
+"""The Hessian on a working set of columns, in the two forms that coordinate descent can use.
+
+Its last coordinate is the bias. Where that is free, the columns are centred, so that no weight is
+tied to it: a change of `centre @ weights` must then be taken off the bias.
+"""
+
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+from separatrix.core.compile import inlined, kernel
+from separatrix.core.types import Bools, Data, Floats
+from separatrix.matrix.base import Matrix, Sample, Units
+from separatrix.matrix.dense import DenseMatrix
+from separatrix.matrix.rows import DenseRows, Rows, add_to, dot
+from separatrix.matrix.sparse import SparseMatrix
+from separatrix.objectives.losses import Loss
+from separatrix.solvers.cholesky import Cholesky
+from separatrix.solvers.conjugate_gradient import conjugate_gradient
+
+# A little extra curvature gives every coordinate some, and keeps dependent columns from tying.
+_DAMPING = 1e-11
+
+
+class Model(Protocol):
+    """Coordinates have a row per column and, for softmax, a column per class."""
+
+    centre: Floats
+    solves_exactly: bool
+
+    def times(self, change: Floats) -> Floats: ...
+
+    def sweep(self, point: Floats, gradient: Floats, to_rise: Floats, to_fall: Floats) -> float:
+        """Move each coordinate in turn to its best, keep the model's gradient up to date, and return the gain."""
+
+    def face_step(
+        self, point: Floats, slopes: Floats, signs: Floats, support: Bools, accuracy: float
+    ) -> Floats:
+        """Return a change toward the best point that moves only the `support`, and keeps its signs or zeros them."""
+
+
+class GramModel(Model):
+    """Few coordinates: the Hessian itself. A sweep reads no data, and solves are exact."""
+
+    solves_exactly = True
+
+    def __init__(
+        self, columns: Data, weights: Floats, curvature: Floats, ridge: Floats, centre: Floats
+    ) -> None:
+        matrix = DenseMatrix(np.ascontiguousarray(columns.toarray() if sparse.issparse(columns) else columns))
+        self.centre, rows, units = centre, np.arange(len(weights)), Units(centre, np.ones(len(ridge)))
+        if curvature.ndim == 1:
+            self._hessian = matrix.gram(Sample(rows, weights * curvature), units, np.float64)
+        else:
+            grid = matrix.laplacian_gram(Sample(rows, weights), curvature, units, np.float64)
+            ridge = ridge.repeat(len(grid))
+            self._hessian = grid.transpose(1, 0, 3, 2).reshape(len(ridge), -1)
+        np.fill_diagonal(self._hessian, _damped(self._hessian.diagonal() + ridge))
+
+    def times(self, change: Floats) -> Floats:
+        return (self._hessian @ change.ravel()).reshape(change.shape)
+
+    def sweep(self, point: Floats, gradient: Floats, to_rise: Floats, to_fall: Floats) -> float:
+        return _sweep_gram(DenseRows(self._hessian), *map(np.ravel, (point, gradient, to_rise, to_fall)))
+
+    def face_step(
+        self, point: Floats, slopes: Floats, signs: Floats, support: Bools, accuracy: float
+    ) -> Floats:
+        kept, change = np.flatnonzero(support), np.zeros(point.shape)
+        scales = self._hessian.diagonal()[kept] ** -0.5
+        inverse = Cholesky(self._hessian[np.ix_(kept, kept)] * np.outer(scales, scales), 0).inverse()
+        inverse *= np.outer(scales, scales)
+        values = point.flat[kept]
+        _walk_face(inverse, values, signs.flat[kept], -inverse @ slopes.flat[kept])
+        change.flat[kept] = values - point.flat[kept]
+        return change
+
+
+class Columns:
+    """Working columns, and a column of ones, as the rows of a matrix."""
+
+    def __init__(self, columns: Data, centre: Floats) -> None:
+        n_rows, ones = columns.shape[0], np.ones((1, columns.shape[0]))
+        self.centre = centre
+        if not sparse.issparse(columns):
+            self.matrix: Matrix = DenseMatrix(np.vstack([(columns - self.centre).T, ones], dtype=np.float64))
+            return
+        # A column with any zeros has a mean no larger than its spread, give or take, and can stay sparse.
+        self.centre[np.diff(columns.indptr) < n_rows] = 0
+        for j in np.flatnonzero(self.centre):
+            columns.data[columns.indptr[j] : columns.indptr[j + 1]] -= self.centre[j]
+        self.matrix = SparseMatrix(sparse.vstack([columns.T, sparse.csr_array(ones)], format="csr"))
+
+    def scores(self, change: Floats) -> Floats:
+        return self.matrix.transposed_times(change)[:-1]
+
+    def sums(self, amounts: Floats) -> Floats:
+        return self.matrix.times(np.concatenate([amounts, np.zeros((1, *amounts.shape[1:]))]))
+
+
+class ColumnModel(Model):
+    """Many columns or several planes: the Hessian is known through the columns themselves."""
+
+    solves_exactly = False
+
+    def __init__(
+        self, columns: Columns, loss: Loss, weights: Floats, curvature: Floats, ridge: Floats
+    ) -> None:
+        self._columns, self._loss, self._weights, self._curvature = columns, loss, weights, curvature
+        self.centre = columns.centre
+        own = curvature[None] if curvature.ndim == 1 else (curvature * (1 - curvature)).T
+        self._own_curvature = np.ascontiguousarray(own * weights)
+        squares = np.empty((len(own), len(ridge)))
+        for k, out in enumerate(squares):
+            _weighted_squares(columns.matrix.rows, self._own_curvature[k], out)
+        self._diagonals = _damped(squares + ridge)
+        self._ridges = self._diagonals - squares
+
+    def times(self, change: Floats) -> Floats:
+        bent = self._columns.sums(self._bent(self._columns.scores(change)))
+        return bent + self._ridges.T.reshape(change.shape) * change
+
+    def sweep(self, point: Floats, gradient: Floats, to_rise: Floats, to_fall: Floats) -> float:
+        start, gain = point.copy(), 0.0
+        moved = np.zeros(self._curvature.shape)
+        # Within one class, softmax is a problem of one plane; the classes before it shift its gradient.
+        for k, (values, *others) in enumerate(
+            zip(*map(_by_plane, (point, gradient, to_rise, to_fall)), strict=True)
+        ):
+            ahead, forces = values.copy(), _by_plane(self._bent(moved))[k].copy()
+            rest = [np.ascontiguousarray(other) for other in others]
+            gain += _sweep_columns(
+                self._columns.matrix.rows, self._own_curvature[k], self._diagonals[k], forces, ahead, *rest
+            )
+            if point.ndim > 1:
+                moved[:, k] = self._columns.scores(ahead - values)
+            values[:] = ahead
+        gradient += self._columns.sums(self._bent(moved) if point.ndim > 1 else forces)
+        gradient += self._ridges.T.reshape(point.shape) * (point - start)
+        return gain
+
+    def face_step(
+        self, point: Floats, slopes: Floats, signs: Floats, support: Bools, accuracy: float
+    ) -> Floats:
+        scales, limit = (
+            support / self._diagonals.T.reshape(support.shape),
+            20 + min(2 * int(support.sum()), 200),
+        )
+        direction = conjugate_gradient(
+            self.times, lambda residual: residual * scales, -slopes, accuracy, limit
+        )[0]
+        reach = np.where(signs * direction < 0, -point / direction, np.inf)
+        # Going as far as the first zero always gains. Going further, and stopping others at zero, may gain more.
+        first = min(float(reach.min()), 1)
+        for length in (1, 0.3, 0.1, 0.01, 0):
+            change = np.where(reach <= max(length, first), -point, max(length, first) * direction)
+            if length <= first or np.vdot(change, slopes + self.times(change) / 2) < 0:
+                break
+        return change
+
+    def _bent(self, scores: Floats) -> Floats:
+        return (self._loss.curve(self._curvature, scores).T * self._weights).T
+
+
+def _by_plane(array: Floats) -> Floats:
+    return array[None] if array.ndim == 1 else array.T
+
+
+def _damped(diagonal: Floats) -> Floats:
+    return diagonal * (1 + _DAMPING) + 1e-200
+
+
+@inlined
+def _best(value: float, slope: float, curvature: float, to_rise: float, to_fall: float) -> float:
+    force = value * curvature - slope
+    return (max(force - to_rise, 0.0) + min(force + to_fall, 0.0)) / curvature
+
+
+@kernel
+def _sweep_gram(
+    hessian: DenseRows, point: Floats, gradient: Floats, to_rise: Floats, to_fall: Floats
+) -> float:
+    gain = 0.0
+    for j in range(len(point)):
+        curvature = hessian.values[j, j]
+        best = _best(point[j], gradient[j], curvature, to_rise[j], to_fall[j])
+        if best != point[j]:
+            add_to(hessian, j, best - point[j], gradient)
+            gain += curvature * (best - point[j]) ** 2 / 2
+            point[j] = best
+    return gain
+
+
+@kernel
+def _walk_face(inverse: Floats, values: Floats, signs: Floats, direction: Floats) -> None:
+    """Follow the direction to its end. A coordinate that reaches zero stays there, and the rest re-aim."""
+    for _ in range(len(values) + 1):
+        length, blocker = 1.0, -1
+        for j in range(len(values)):
+            if signs[j] * direction[j] < 0 and -values[j] / direction[j] < length:
+                length, blocker = -values[j] / direction[j], j
+        for j in range(len(values)):
+            values[j] += length * direction[j]
+            direction[j] *= 1 - length
+        if blocker < 0:
+            return
+        values[blocker] = 0
+        pivot = inverse[blocker]
+        if not pivot[blocker] > 0:
+            return
+        # The inverse, and the direction, for the coordinates that remain.
+        for j in range(len(values)):
+            share = pivot[j] / pivot[blocker]
+            if j != blocker and share != 0:
+                direction[j] -= share * direction[blocker]
+                for k in range(len(values)):
+                    inverse[j, k] -= share * pivot[k]
+                inverse[j, blocker] = 0
+        direction[blocker] = 0
+
+
+@kernel
+def _sweep_columns(
+    columns: Rows,
+    curvature: Floats,
+    diagonal: Floats,
+    forces: Floats,
+    point: Floats,
+    gradient: Floats,
+    to_rise: Floats,
+    to_fall: Floats,
+) -> float:
+    """`forces` holds how each row's slope has moved since `gradient` was true."""
+    gain = 0.0
+    for j in range(len(point)):
+        best = _best(point[j], gradient[j] + dot(columns, j, forces), diagonal[j], to_rise[j], to_fall[j])
+        if best != point[j]:
+            change, (start, stop) = best - point[j], columns.span(j)
+            for position in range(start, stop):
+                i, x = columns.entry(j, position)
+                forces[i] += change * x * curvature[i]
+            gain += diagonal[j] * change**2 / 2
+            point[j] = best
+    return gain
+
+
+@kernel
+def _weighted_squares(columns: Rows, weights: Floats, out: Floats) -> None:
+    for j in range(len(out)):
+        (start, stop), total = columns.span(j), 0.0
+        for position in range(start, stop):
+            i, x = columns.entry(j, position)
+            total += weights[i] * x * x
+        out[j] = total

@@ -3,6 +3,7 @@
 from typing import Any
 
 from separatrix.core.errors import InputError
+from separatrix.estimators.calibration import CalibratesOnRequest
 from separatrix.estimators.convex import ConvexClassifier
 from separatrix.estimators.inputs import checked_choice, checked_number
 from separatrix.objectives.crammer_singer import CrammerSinger
@@ -12,8 +13,8 @@ from separatrix.objectives.task import ClassLoss
 _LOSSES: dict[str, type[SquaredHinge | Hinge]] = {"squared_hinge": SquaredHinge, "hinge": Hinge}
 
 
-class LinearSVC(ConvexClassifier):
-    """Minimise C × Σ weight × (squared) hinge loss + ‖w‖² / 2, one class against the rest.
+class LinearSVC(CalibratesOnRequest, ConvexClassifier):
+    """Minimise C × Σ weight × (squared) hinge loss + ‖w‖² / 2 or ‖w‖₁, one class against the rest.
 
     Parameters and fitted attributes are scikit-learn's, but for these:
 
@@ -21,6 +22,7 @@ class LinearSVC(ConvexClassifier):
       1e-4 for the hinge and for `multi_class="crammer_singer"`, which ignores `loss` and `penalty`.
     - The intercept is unpenalised unless `intercept_scaling` is a number.
     - `dual` changes nothing, and `warm_start` begins from the last fit.
+    - `probability=True` adds `predict_proba`, calibrated on held-out rows.
     - `gap_` bounds the distance reached, and `converged_` says whether that is within `tol`.
 
     >>> model = LinearSVC(loss="hinge", C=100, tol=1e-9).fit([[0], [1], [3], [4]], [0, 0, 1, 1])
@@ -44,6 +46,7 @@ class LinearSVC(ConvexClassifier):
         random_state: Any = None,
         max_iter: int = 10_000,
         warm_start: bool = False,
+        probability: bool = False,
     ) -> None:
         self.penalty = penalty
         self.loss = loss
@@ -58,6 +61,7 @@ class LinearSVC(ConvexClassifier):
         self.random_state = random_state
         self.max_iter = max_iter
         self.warm_start = warm_start
+        self.probability = probability
 
     def _loss_and_c(self) -> tuple[ClassLoss, float]:
         loss = _LOSSES[checked_choice("loss", self.loss, tuple(_LOSSES))]

@@ -97,7 +97,7 @@ def test_the_least_norm_where_columns_are_aliased(container, fit_intercept, near
     X = np.column_stack([X, amount, dummies, 2 * amount, np.zeros(len(y)), np.full(len(y), 0.5)])
     model = sx.LinearRegression(fit_intercept=fit_intercept).fit(container(X), y)
     assert (model.solver_, model.rank_) == ("qr" if nearly_aliased else "cholesky", 6 - fit_intercept)
-    assert_allclose(plane_of(model), exact_ridge(X, y, fit_intercept=fit_intercept), rtol=1e-7)
+    assert_allclose(plane_of(model), exact_ridge(X, y, fit_intercept=fit_intercept), rtol=1e-6)
 
 
 @pytest.mark.parametrize("container", CONTAINERS)

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from separatrix.core.errors import InputError
+from separatrix.core.threads import serial_blas
 from separatrix.core.types import Data, Floats
 from separatrix.estimators.inputs import checked_amounts, checked_rows, checked_targets
 from separatrix.estimators.least_squares import LinearRegression
@@ -67,7 +68,7 @@ def inference(
         raise InputError(
             f"Standard errors are limited to {MAX_UNKNOWNS:,} weights, and the fit has {unknowns:,}."
         )
-    with np.errstate(all="ignore"):
+    with serial_blas(), np.errstate(all="ignore"):
         if is_logistic:
             reference, *outcomes = fitted.classes_.tolist()
             found = _logistic(fitted, matrix, y, sample_weight, planes, columns)

@@ -11,8 +11,9 @@ from separatrix.solvers.least_squares.problem import Answer, Problem, by_alpha, 
 from separatrix.solvers.least_squares.small import ROUNDING, Aliasing, PivotedCholesky
 from separatrix.solvers.least_squares.sums import Sums, gather
 
-# Relative errors in the standardised weights: where refinement stops, and the most that it may stall at.
-_AIM, _STALL = 1e-12, 1e-9
+# Relative errors in the standardised weights: where refinement stops, by an estimate that errs on the high
+# side, and the most that it may stall at.
+_AIM, _STALL = 1e-10, 1e-9
 # A factor with a larger relative error than this cannot be trusted to point the way.
 _ROUGHEST = 0.1
 _MOST_REFINEMENTS = 8

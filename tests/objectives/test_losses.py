@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from separatrix.objectives.crammer_singer import CrammerSinger
 from separatrix.objectives.losses import EVERY_ROW, Hinge, Logistic, RoundedHinge, Softmax, SquaredHinge
+from separatrix.objectives.residual_losses import SquaredTube, Tube
 
 RNG = np.random.default_rng(0)
 SIGNS = RNG.choice([-1, 1], 60).astype(np.int8)
@@ -12,6 +14,11 @@ LOSSES = [
     Hinge(SIGNS),
     RoundedHinge(SIGNS, RNG.random(60), 0.7),
     Softmax(RNG.integers(4, size=60), 4),
+    SquaredTube(RNG.normal(size=60), 0.3),
+    TUBE := Tube(RNG.normal(size=60), 0.3),
+    TUBE.rounded(RNG.uniform(-1, 1, 60), 1.7),
+    JOINT := CrammerSinger(RNG.integers(4, size=60), 4),
+    JOINT.rounded(RNG.dirichlet(np.ones(4), 60) - np.eye(4)[JOINT.classes], 2.7),
 ]
 each_loss = pytest.mark.parametrize("loss", LOSSES, ids=lambda loss: type(loss).__name__)
 
@@ -65,6 +72,10 @@ def test_softmax_is_accurate_in_both_tails():
     assert_allclose(slopes, [np.exp(-50) * np.array([-2, 1, 1]), [-1, 0.5, 0.5]])
 
 
-def test_the_rounded_hinge_never_exceeds_the_hinge():
-    scores = draws(LOSSES[2], 5)
-    assert (LOSSES[3].values(scores, EVERY_ROW) <= LOSSES[2].values(scores, EVERY_ROW)).all()
+@pytest.mark.parametrize("loss", [Hinge(SIGNS), TUBE, JOINT], ids=lambda loss: type(loss).__name__)
+def test_a_rounded_loss_lies_below_and_touches_where_its_anchors_are_the_slopes(loss):
+    scores, others = draws(loss, 5), draws(loss, 6)
+    values, slopes, _ = loss.terms(scores, EVERY_ROW)
+    rounded = loss.rounded(slopes, 0.7)
+    assert_allclose(rounded.values(scores, EVERY_ROW), values, atol=1e-14)
+    assert (rounded.values(others, EVERY_ROW) <= loss.values(others, EVERY_ROW) + 1e-14).all()

@@ -8,7 +8,7 @@ One-vs-rest objectives get a figure for each plane.
 import numpy as np
 
 from separatrix.core.types import Floats
-from separatrix.objectives.losses import Hinge, Softmax
+from separatrix.objectives.losses import CoupledLoss, Kinked
 from separatrix.objectives.objective import Objective, ScoresOf
 
 
@@ -48,8 +48,9 @@ def gaps_of_dual_plane(
         drift = objective.sum_blocks(lambda rows: lengths[rows] @ np.abs(balanced[rows] - duals[rows]))
     feasible = balanced if penalty.has_free_bias else duals
     losses, gaps = loss_and_mismatch(objective, scores.__getitem__, feasible)
-    if isinstance(objective.loss, Hinge):  # A rounding of the scores costs it in proportion.
-        gaps += 1e-13 * (weights @ (duals != 0))
+    if isinstance(objective.loss, Kinked):  # A rounding of the scores costs it in proportion.
+        pulling = weights @ (duals != 0)
+        gaps += 1e-13 * (pulling if objective.is_one_vs_rest else pulling.sum())
     squares = penalty.strength * np.einsum("j...,j...->...", plane[:-1], plane[:-1])
     squares += penalty.bias_strength * plane[-1] ** 2
     if not objective.is_one_vs_rest:
@@ -60,7 +61,7 @@ def gaps_of_dual_plane(
 def balance(objective: Objective, duals: Floats) -> None:
     """Shrink each class's duals until their weighted sum is zero."""
     loss, weights = objective.loss, objective.weights
-    if not isinstance(loss, Softmax):
+    if not isinstance(loss, CoupledLoss):
         net = weights @ duals
         both = objective.sum_blocks(lambda rows: weights[rows] @ np.abs(duals[rows]))
         excess = 2 * np.abs(net) / (both + np.abs(net) + 1e-300)
@@ -71,7 +72,9 @@ def balance(objective: Objective, duals: Floats) -> None:
         objective.each_block(shrink)
         return
     # Each class sends probability to the others. The shares that even out every class's flow in and
-    # out are the null vector of this matrix.
+    # out are a null vector of this matrix. Each group of classes that keeps to itself has its own.
     flows = np.array([np.bincount(loss.classes, weights * column, loss.n_classes) for column in duals.T])
-    shares = np.abs(np.linalg.svd(np.nan_to_num(flows))[2][-1])
+    _, sizes, directions = np.linalg.svd(np.nan_to_num(flows))
+    null = directions[sizes <= max(sizes[-1], 1e-15 * sizes[0])]
+    shares = np.abs(null.sum(axis=1) @ null)
     duals *= (shares / shares.max())[loss.classes, None]

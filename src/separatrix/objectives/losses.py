@@ -4,6 +4,7 @@ A dual variable is a candidate for a row's slope. `conjugate` is the loss's conv
 value + conjugate − dual × score is never negative, and is zero when the dual is the slope.
 """
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -46,6 +47,18 @@ class Loss(Protocol):
 
     def margins(self, scores: Floats, rows: slice) -> Floats:
         """Return how far each row's own class leads."""
+
+
+class Kinked(Loss):
+    """A loss made of straight pieces. It has no curvature, so Newton's method sees it only rounded."""
+
+    # The range of widths that the rounding passes through, in the units of a score.
+    first_width: ClassVar[float] = 4.0
+    last_width: ClassVar[float] = 1e-9
+
+    @abstractmethod
+    def rounded(self, duals: Floats | None, width: float) -> Loss:
+        """Return a smooth loss that never exceeds this one, and has its optimum if the duals are optimal."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +128,7 @@ class SquaredHinge(MarginLoss):
         return duals * (self.signs[rows] + duals * 0.25)
 
 
-class Hinge(MarginLoss):
+class Hinge(MarginLoss, Kinked):
     """max(0, 1 − margin)"""
 
     def terms(self, scores: Floats, rows: slice) -> Terms:
@@ -128,13 +141,13 @@ class Hinge(MarginLoss):
     def conjugate(self, duals: Floats, rows: slice) -> Floats:
         return duals * self.signs[rows]
 
+    def rounded(self, duals: Floats | None, width: float) -> Loss:
+        return RoundedHinge(self.signs, np.zeros(self.signs.shape) if duals is None else np.abs(duals), width)
+
 
 @dataclass(frozen=True)
 class RoundedHinge(MarginLoss):
-    """The largest pull × (1 − margin) − width × (pull − anchor)² / 2, over pulls in [0, 1].
-
-    It never exceeds the hinge, and has the same optimum once the anchors are the optimal pulls.
-    """
+    """The largest pull × (1 − margin) − width × (pull − anchor)² / 2, over pulls in [0, 1]."""
 
     anchors: Floats
     width: float
@@ -152,8 +165,12 @@ class RoundedHinge(MarginLoss):
 
 
 @dataclass(frozen=True)
-class Softmax(Loss):
-    """−log of the probability of the row's own class. Its curvature is kept as the probabilities."""
+class CoupledLoss(Loss):
+    """A loss of a score for each class, blind to what they all share.
+
+    A row's duals are chances, less 1 for its own class. Its curvature is kept as a vector c, which stands
+    for the matrix diag(c) − c cᵀ / Σc.
+    """
 
     classes: Ints
     n_classes: int
@@ -162,37 +179,20 @@ class Softmax(Loss):
     def shape(self) -> tuple[int, ...]:
         return (self.n_classes,)
 
-    def terms(self, scores: Floats, rows: slice) -> Terms:
-        own = self._own(rows)
-        odds = scores - scores.max(axis=1, keepdims=True)
-        deficit = -odds[own]
-        np.exp(odds, out=odds)
-        # Summing the rivals apart keeps the loss and slope of a confident row from rounding to zero.
-        own_odds = odds[own]
-        odds[own] = 0
-        rivals = odds.sum(axis=1)
-        shares = 1 / (rivals + own_odds)
-        odds *= shares[:, None]
-        slopes = odds.copy(order="K")
-        odds[own], slopes[own] = own_odds * shares, -rivals * shares
-        return Terms(np.log1p(rivals + (own_odds - 1)) + deficit, slopes, odds)
-
     def values(self, scores: Floats, rows: slice) -> Floats:
         return self.terms(scores, rows).values
 
+    def shares(self, curvature: Floats) -> Floats:
+        """Return c / Σc."""
+        return np.asarray(curvature / np.maximum(curvature.sum(axis=1, keepdims=True), 1e-300))
+
     def curve(self, curvature: Floats, change: Floats) -> Floats:
-        moved: Floats = change - np.einsum("ik,ik->i", curvature, change)[:, None]
+        moved: Floats = change - np.einsum("ik,ik->i", self.shares(curvature), change)[:, None]
         moved *= curvature
         return moved
 
     def trace(self, curvature: Floats) -> Floats:
-        return np.asarray(np.einsum("ik,ik->i", curvature, 1 - curvature))
-
-    def conjugate(self, duals: Floats, rows: slice) -> Floats:
-        own = self._own(rows)
-        entropies, lost = _x_log_x(duals), np.maximum(duals[own], 1e-16 - 1)
-        entropies[own] = (1 + lost) * np.log1p(lost)
-        return np.asarray(entropies.sum(axis=1))
+        return np.asarray(np.einsum("ik,ik->i", curvature, 1 - self.shares(curvature)))
 
     def feasible(self, duals: Floats, rows: slice) -> Floats:
         own = self._own(rows)
@@ -212,6 +212,34 @@ class Softmax(Loss):
     def _own(self, rows: slice) -> tuple[Ints, Ints]:
         classes = self.classes[rows]
         return np.arange(len(classes)), classes
+
+
+class Softmax(CoupledLoss):
+    """−log of the probability of the row's own class. Its curvature is the probabilities."""
+
+    def terms(self, scores: Floats, rows: slice) -> Terms:
+        own = self._own(rows)
+        odds = scores - scores.max(axis=1, keepdims=True)
+        deficit = -odds[own]
+        np.exp(odds, out=odds)
+        # Summing the rivals apart keeps the loss and slope of a confident row from rounding to zero.
+        own_odds = odds[own]
+        odds[own] = 0
+        rivals = odds.sum(axis=1)
+        shares = 1 / (rivals + own_odds)
+        odds *= shares[:, None]
+        slopes = odds.copy(order="K")
+        odds[own], slopes[own] = own_odds * shares, -rivals * shares
+        return Terms(np.log1p(rivals + (own_odds - 1)) + deficit, slopes, odds)
+
+    def shares(self, curvature: Floats) -> Floats:
+        return curvature
+
+    def conjugate(self, duals: Floats, rows: slice) -> Floats:
+        own = self._own(rows)
+        entropies, lost = _x_log_x(duals), np.maximum(duals[own], 1e-16 - 1)
+        entropies[own] = (1 + lost) * np.log1p(lost)
+        return np.asarray(entropies.sum(axis=1))
 
 
 def _shortfall(signs: Ints, scores: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""From a classification task to its planes, by the method that suits the data's shape."""
+"""From a task to its planes, by the method that suits the data's shape."""
 
 from collections.abc import Iterator
 
@@ -11,9 +11,9 @@ from separatrix.core.threads import blocks, run_parts, serial_blas, split
 from separatrix.core.types import Floats
 from separatrix.matrix.base import Matrix
 from separatrix.objectives.iterate import Iterate
-from separatrix.objectives.losses import Hinge, Logistic
+from separatrix.objectives.losses import Kinked, Logistic
 from separatrix.objectives.objective import Objective
-from separatrix.objectives.task import Task
+from separatrix.objectives.task import AnyTask
 from separatrix.solvers.dual_descent import DualDescent
 from separatrix.solvers.dual_plane import DualPlane
 from separatrix.solvers.margins import hinge, squared_hinge
@@ -26,7 +26,7 @@ _NARROW = 300
 _PLANES_AT_ONCE = 48
 
 
-def solve(task: Task, starts: list[Start] | None, stopping: Stopping, seed: int) -> list[Solution]:
+def solve(task: AnyTask, starts: list[Start] | None, stopping: Stopping, seed: int) -> list[Solution]:
     """Return a solution for each of the task's problems."""
     # Overflow is caught where it matters: by line searches, and by gaps that never come out small.
     with serial_blas(), np.errstate(all="ignore"):
@@ -42,19 +42,19 @@ def _is_wide(matrix: Matrix) -> bool:
     return matrix.n_columns > _NARROW and (matrix.is_sparse or matrix.n_columns > 2 * matrix.n_rows)
 
 
-def _dual_patience(task: Task, squared_norms: Floats) -> float:
+def _dual_patience(task: AnyTask, squared_norms: Floats) -> float:
     """Return how many dual sweeps cost about as much as Newton's method would; zero if that surely wins."""
     if task.matrix.n_rows < 1.5 * task.matrix.n_columns:
         # Newton's method is quick here only while it can factor a matrix with a side as long as X's.
         return 3000 if task.matrix.n_rows > 3000 else 30 + task.matrix.n_rows / 10
-    if task.loss is Hinge:
+    if issubclass(task.loss, Kinked):
         return 150
     # Rows that outnumber the columns compete for them, and the sweeps needed grow with their stiffness.
     stiffness = np.mean(task.weights * squared_norms) / task.penalty.strength
     return 15 if stiffness * (0.25 if task.loss is Logistic else 2) <= 3 else 0
 
 
-def _primal(task: Task, problem: int, start: Start | None, stopping: Stopping) -> Solution:
+def _primal(task: AnyTask, problem: int, start: Start | None, stopping: Stopping) -> Solution:
     if task.n_problems > 1:
         progress.report(f"class {problem + 1} of {task.n_problems}")
     objective = task.objective(problem)
@@ -63,7 +63,7 @@ def _primal(task: Task, problem: int, start: Start | None, stopping: Stopping) -
         _refuse_vanishing_columns(objective)
     if task.loss is Logistic:
         return Newton(Iterate(objective, start.plane), stopping.max_iter).solution(stopping.tol)
-    return (hinge if task.loss is Hinge else squared_hinge)(objective, start, stopping)
+    return (hinge if issubclass(task.loss, Kinked) else squared_hinge)(objective, start, stopping)
 
 
 def _refuse_vanishing_columns(objective: Objective) -> None:
@@ -90,7 +90,7 @@ def _usable(objective: Objective, start: Start | None) -> Start:
 
 
 def _dual_attempts(
-    task: Task, norms: Floats, starts: list[Start] | None, stopping: Stopping, patience: float, seed: int
+    task: AnyTask, norms: Floats, starts: list[Start] | None, stopping: Stopping, patience: float, seed: int
 ) -> Iterator[Solution]:
     def run_for(problems: slice) -> DualDescent:
         is_single = problems.stop - problems.start == 1
@@ -120,7 +120,7 @@ def _side_by_side(starts: list[Start]) -> Start:
     return Start(planes, np.column_stack(duals) if len(duals) == len(starts) else None)
 
 
-def _finish(task: Task, problem: int, attempt: Solution, stopping: Stopping) -> Solution:
+def _finish(task: AnyTask, problem: int, attempt: Solution, stopping: Stopping) -> Solution:
     """Hand what dual coordinate descent could not finish to Newton's method."""
     if attempt.status is Status.CONVERGED or attempt.n_iter >= stopping.max_iter:
         return attempt

@@ -8,15 +8,21 @@ import math
 import numpy as np
 
 from separatrix.core import progress
-from separatrix.core.types import Ints
+from separatrix.core.types import Floats, Ints
+from separatrix.objectives.crammer_singer import CrammerSinger
 from separatrix.objectives.duality import gaps_of_dual_plane
 from separatrix.objectives.losses import EVERY_ROW, Logistic, Softmax
+from separatrix.objectives.residual_losses import Tube
 from separatrix.solvers.dual_plane import DualPlane
 from separatrix.solvers.solution import Solution, Start, Status, Stopping, relative
 
 _PASSES_BETWEEN_CHECKS = 30
 # The rest of `max_iter` is left for Newton's method.
 _SHARE_OF_ITERATIONS = 0.7
+# Once a sweep leaves this share of the gap, rows that move this many times the mean are visited again.
+_SLOW_RATE = 0.6
+_RESTLESS = 12
+_MOST_REVISITS = 100
 
 
 class DualDescent:
@@ -31,6 +37,7 @@ class DualDescent:
         self._gaps_met: list[float] = []
         self._gaps: list[float] = []
         self._passes, self._last_check, self._caution = 0.0, 0.0, 1.0
+        self._is_revisiting = False
 
     def begin_at(self, start: Start) -> None:
         """Take the start's duals, or else its slopes, unless zero is better."""
@@ -49,6 +56,8 @@ class DualDescent:
         rate = min(1, met / self._gaps_met[-1]) if self._gaps_met else 1
         if self._gaps_met and not rate < 0.95:
             self._dual.use_one_thread()
+        if self._gaps_met and rate > _SLOW_RATE:
+            self._is_revisiting = isinstance(self._objective.loss, Tube | CrammerSinger)
         self._gaps_met.append(met)
         progress.report(f"dual sweep {len(self._gaps_met)}, gap about {met:.0e}")
         expected = met * rate**0.7 * self._caution  # The gap met on the way is most of a sweep old.
@@ -75,9 +84,24 @@ class DualDescent:
         """Return the gap met on the way, over a rough value of the objective."""
         self._random.shuffle(self._order)
         self._passes += max(len(self._order) / len(self._weighted_rows), 0.01)
+        before = self._dual.duals.copy() if self._is_revisiting else None
         self._order, gaps, pulls = self._dual.sweep(self._order)
+        if before is not None:
+            self._revisit(self._dual.moves_since(before))
         values = pulls * (1.5 if isinstance(self._objective.loss, Logistic | Softmax) else 0.5) + 1e-300
         return float(np.max(gaps / values) if self._objective.is_one_vs_rest else gaps.sum() / values.sum())
+
+    def _revisit(self, moves: Floats) -> None:
+        """Spend up to a quarter of a sweep on the rows that moved most.
+
+        Near copies that disagree trade their duals a little at each visit, and all that time they disturb
+        every row that shares a column with them.
+        """
+        restless = np.flatnonzero(moves > _RESTLESS * moves.sum() / len(self._weighted_rows))
+        if len(restless):
+            rounds = min(_MOST_REVISITS, len(self._weighted_rows) // (4 * len(restless)))
+            self._dual.revisit(self._random.permuted(np.tile(restless, (rounds, 1)), axis=1).ravel())
+            self._passes += rounds * len(restless) / len(self._weighted_rows)
 
     def _too_slow(self) -> bool:
         """Judge by the rate over the later half of the run."""

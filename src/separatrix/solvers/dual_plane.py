@@ -90,6 +90,17 @@ class DualPlane:
             pulls if self.duals.ndim > 1 else self._state.costs @ np.abs(self.duals),
         )
 
+    def revisit(self, order: Ints) -> None:
+        """Visit a few rows, on one thread. The order may repeat them."""
+        self._sweep_piece((self._state, order))
+        for twin in self._states[1:]:
+            twin.plane[:] = self._state.plane
+
+    def moves_since(self, duals: Floats) -> Floats:
+        """Return the square of how far each row has moved the plane."""
+        changes = (self.duals - duals).reshape(len(duals), -1)
+        return np.asarray(np.einsum("ik,ik->i", changes, changes) * self._state.costs * self._state.stiffness)
+
     def _sweep_piece(self, job: tuple[DualState, Ints]) -> tuple[Ints, Floats, float]:
         (state, order), rows = job, self.objective.matrix.rows
         totals = np.zeros((2, self.objective.n_planes))

@@ -44,13 +44,13 @@ def sweep(
     for k in range(len(order)):
         i = order[k]
         score = dot_ahead(rows, i, plane, order[min(k + _AHEAD, len(order) - 1)]) + plane[-1]
-        slack = step.slack(step.signs[i], score, duals[i])
+        slack = step.slack(step.targets[i], score, duals[i])
         if slack > enough_slack:
             continue
         order[kept] = i
         kept += 1
         worst = max(worst, -slack)
-        dual, gap = step.solve(step.signs[i], score, duals[i], stiffness[i])
+        dual, gap = step.solve(step.targets[i], score, duals[i], stiffness[i])
         total_gap += costs[i] * gap
         if dual != duals[i]:
             change = costs[i] * (duals[i] - dual)

@@ -1,9 +1,10 @@
-"""The hinge losses, whose curvature comes and goes as rows cross the margin.
+"""Losses whose curvature comes and goes as rows cross a margin: the hinges, and the tube of a regression.
 
-Newton's method cannot see a row until it has crossed. So both losses are first made softer where need
+Newton's method cannot see a row until it has crossed. So these losses are first made softer where need
 be, and then stiffened in stages, each of which starts with nearly the right rows on the margin.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,14 +12,13 @@ import numpy as np
 
 from separatrix.core.types import Floats
 from separatrix.objectives.iterate import Iterate
-from separatrix.objectives.losses import EVERY_ROW, Hinge, RoundedHinge
+from separatrix.objectives.losses import EVERY_ROW, Kinked
 from separatrix.objectives.objective import Objective
+from separatrix.objectives.residual_losses import TubeLoss
 from separatrix.solvers.newton import Newton
 from separatrix.solvers.solution import Solution, Start, Status, Stopping, relative
 
-_FIRST_WIDTH = 4.0
 _NARROWING = 0.5
-_NARROWEST = 1e-9
 # The width stays while each stage cuts what the rounding hides to this share.
 _GOOD_STAGE = 0.5
 # A stage ends when a Newton step promises less than this share of what the rounding hides.
@@ -48,38 +48,48 @@ def squared_hinge(objective: Objective, start: Start, stopping: Stopping) -> Sol
 
 def hinge(objective: Objective, start: Start, stopping: Stopping) -> Solution:
     """The method of multipliers. Only rows near the margin have curvature, however tall X is."""
-    assert isinstance(objective.loss, Hinge)
-    signs, tol = objective.loss.signs, stopping.tol
+    loss, tol = objective.loss, stopping.tol
+    assert isinstance(loss, Kinked)
 
     def rounded(duals: Floats | None, width: float) -> Objective:
-        anchors = np.zeros(len(signs)) if duals is None else np.abs(duals)
-        return replace(objective, loss=RoundedHinge(signs, anchors, width))
+        return replace(objective, loss=loss.rounded(duals, width))
 
-    iterate = Iterate(rounded(start.duals, _FIRST_WIDTH), start.plane)
+    iterate = Iterate(rounded(start.duals, loss.first_width), start.plane)
     newton = Newton(iterate, stopping.max_iter)
-    width = _FIRST_WIDTH * _soften(newton, lambda factor: rounded(None, _FIRST_WIDTH * factor))
-    promised, floor, last_hidden = 0.0, 0.0, 0.0
+    width = loss.first_width * _soften(newton, lambda factor: rounded(None, loss.first_width * factor))
+    promised, floor, last_hidden, last_value, blur = 0.0, 0.0, 0.0, math.inf, _blur(objective)
     while True:
         value = _stretched(objective, iterate, tol)[1]
-        hidden, is_last = 1 - iterate.value / value, not newton.has_steps or width == _NARROWEST
+        hidden, is_last = 1 - iterate.value / value, not newton.has_steps or width == loss.last_width
         if is_last or not promised > _ROUGH * max(hidden, tol) * min(value, abs(iterate.value)):
-            if is_last or hidden <= _ROUNDING_SHARE * tol:
+            is_blurred = abs(value - iterate.value) < blur and not value < last_value
+            if is_last or is_blurred or hidden <= _ROUNDING_SHARE * tol:
                 outcome = newton.converge(0.9 * (tol - np.clip(hidden, 0, _ROUNDING_SHARE * tol)))
-                # The rounded loss never exceeds the hinge, so its optimum is a floor under the true one.
+                # The rounded loss never exceeds the true one, so its optimum is a floor.
                 floor = max(floor, iterate.value - outcome.gap)
                 plane, value = _stretched(objective, iterate, tol)
+                if isinstance(loss, TubeLoss):  # No stretch can cover the rounding that kept scores gather.
+                    kept, value = value, objective.value(plane, objective.matrix.times(plane).__getitem__)
+                    blur = max(blur, abs(value - kept))
                 gap = relative(value - floor, value)
-                if gap <= tol or not newton.has_steps or (is_last and outcome.status is Status.STALLED):
+                is_stuck = is_blurred or (is_last and outcome.status is Status.STALLED)
+                if gap <= tol or is_stuck or not newton.has_steps:
                     break
             if not hidden < last_hidden * _GOOD_STAGE:  # Narrowing speeds the stages, but makes each harder.
-                width = max(width * _NARROWING, _NARROWEST)
-            last_hidden = hidden
+                width = max(width * _NARROWING, loss.last_width)
+            last_hidden, last_value = hidden, value
             iterate.change_objective(rounded(iterate.slopes(), width))
         promised = newton.step()
     shortfall = Status.STALLED if newton.has_steps else Status.OUT_OF_ITERATIONS
     return Solution(
         plane, iterate.slopes(), gap, newton.n_iter, Status.CONVERGED if gap <= tol else shortfall
     )
+
+
+def _blur(objective: Objective) -> float:
+    """Return how much loss the rounding of residuals can fake. A hinge is stretched clear of that."""
+    loss = objective.loss
+    return 1e-15 * float(objective.weights @ (1 + np.abs(loss.targets))) if isinstance(loss, TubeLoss) else 0
 
 
 def _soften(newton: Newton, softened: Callable[[float], Objective]) -> float:
@@ -97,11 +107,14 @@ def _soften(newton: Newton, softened: Callable[[float], Objective]) -> float:
 
 def _is_brittle(iterate: Iterate) -> bool:
     """Say whether few rows hold the plane, each far stiffer than the penalty and about to let go."""
-    objective, curved = iterate.objective, iterate.traces > 0
-    if not 0 < np.count_nonzero(curved) <= 2 * len(iterate.plane):
+    objective, loss, curved = iterate.objective, iterate.objective.loss, iterate.traces > 0
+    if not 0 < np.count_nonzero(curved) <= 2 * iterate.plane.size:
         return False
-    _, slopes, curvature = objective.loss.terms(iterate.scores_of(EVERY_ROW), EVERY_ROW)
-    if np.median(np.abs(slopes[curved]) / curvature[curved]) >= _BRITTLE_SHORTFALL:
+    _, slopes, curvature = loss.terms(iterate.scores_of(EVERY_ROW), EVERY_ROW)
+    pulls = np.abs(slopes[curved]).reshape(-1, objective.n_planes).max(axis=1)
+    # A row that lets go of a thin tube is soon caught by the other side.
+    leeway = min(2 * loss.epsilon, 1) if isinstance(loss, TubeLoss) else 1
+    if np.median(pulls / loss.trace(curvature[curved])) >= _BRITTLE_SHORTFALL * leeway:
         return False
     stiffness = iterate.traces[curved] * objective.matrix.squared_norms()[curved] / objective.penalty.strength
     return bool(stiffness.mean() > 100)

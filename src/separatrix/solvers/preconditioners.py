@@ -6,8 +6,9 @@ import numpy as np
 
 from separatrix.core.threads import blocks
 from separatrix.core.types import Floats
-from separatrix.matrix.base import Sample, Units, sum_parts
+from separatrix.matrix.base import Sample, Units
 from separatrix.objectives.hessian import Hessian
+from separatrix.objectives.losses import CoupledLoss
 from separatrix.objectives.objective import Objective
 from separatrix.solvers.cholesky import Cholesky
 
@@ -110,11 +111,13 @@ class RowSpace(Diagonal):
 
 
 class GramPerClass:
-    """Softmax: each class's own block of the Hessian."""
+    """A coupled loss: each class's own block of the Hessian."""
 
     def __init__(self, hessian: Hessian, count: int, dtype: FloatType) -> None:
         objective = hessian.objective
-        diagonals = (objective.weights * chances * (1 - chances) for chances in hessian.curvature.T)
+        assert isinstance(objective.loss, CoupledLoss)
+        by_class = zip(hessian.curvature.T, objective.loss.shares(hessian.curvature).T, strict=True)
+        diagonals = (objective.weights * curvature * (1 - shares) for curvature, shares in by_class)
         self._grams = [Gram(objective, hessian.sampler.draw(own, count, own), dtype) for own in diagonals]
 
     def centred(self, gradient: Floats) -> Floats:
@@ -127,31 +130,23 @@ class GramPerClass:
 
 
 class CoupledGram(Diagonal):
-    """Softmax: the whole Hessian. Each pair of classes adds a Gram matrix, as an edge does to a Laplacian."""
+    """A coupled loss's whole Hessian. Each pair of classes adds a Gram matrix, as edges do to a Laplacian."""
 
     def __init__(self, hessian: Hessian, count: int, dtype: FloatType) -> None:
         objective = hessian.objective
-        (n_classes,), width = objective.loss.shape, objective.matrix.n_columns + 1
+        assert isinstance(objective.loss, CoupledLoss)
+        n_classes, width = objective.loss.n_classes, objective.matrix.n_columns + 1
         rows, weights = hessian.sampler.draw(hessian.traces, count, objective.weights)
-        chances, roots = hessian.curvature[rows], np.sqrt(weights)
-        super().__init__(objective, Sample(rows, weights * objective.loss.trace(chances) / n_classes))
-
-        def part_sum(part: slice) -> Floats:
-            total = np.zeros((n_classes * width, n_classes * width), dtype)
-            for block in blocks(part, 512):
-                piece = objective.matrix.standardised(Sample(rows[block], roots[block]), self.units, dtype)
-                spread = np.einsum("ik,ij->ikj", chances[block].astype(dtype), piece).reshape(len(piece), -1)
-                total += spread.T @ spread
-            return total
-
-        pairs = sum_parts(part_sum, len(rows), len(rows) * (n_classes * width) ** 2 / 100)
-        grid, classes, columns = pairs.reshape((n_classes, width) * 2), np.arange(n_classes), np.arange(width)
-        grid[classes, :, classes] = 0
-        grid[classes, :, classes] = -grid.sum(axis=2)
-        pairs *= -1
-        # Moving every class alike changes no probability. No step goes that way, so it can be stiffened.
+        curvature = hessian.curvature[rows]
+        super().__init__(objective, Sample(rows, weights * objective.loss.trace(curvature) / n_classes))
+        links = np.sqrt(curvature * objective.loss.shares(curvature))
+        grid = objective.matrix.laplacian_gram(Sample(rows, weights), links, self.units, dtype)
+        columns = np.arange(width)
+        # Moving every class alike changes no loss. No step goes that way, so it can be stiffened.
         grid[:, columns, :, columns] += 1 / n_classes
-        self._cholesky = Cholesky(pairs, np.tile(self._inner_penalty(), n_classes))
+        self._cholesky = Cholesky(
+            grid.reshape(n_classes * width, -1), np.tile(self._inner_penalty(), n_classes)
+        )
 
     def _solve_inner(self, inner: Floats) -> Floats:
         return self._cholesky.solve(inner.T.ravel()).reshape(inner.T.shape).T

@@ -18,7 +18,7 @@ from separatrix.solvers.l1.proximal_newton import proximal_newton
 
 
 class ElasticNet(Iterative, LinearRegressor):
-    """Minimise the weighted mean of residual² / 2, plus alpha × (l1_ratio × ‖w‖₁ + (1 − l1_ratio) × ‖w‖² / 2).
+    """Minimise mean residual² / 2 + alpha × (l1_ratio × ‖w‖₁ + (1 − l1_ratio) × ‖w‖² / 2).
 
     Parameters and fitted attributes are scikit-learn's, but `tol` is the relative distance from the
     optimal objective, and `precompute`, `copy_X`, `selection` and `random_state` change nothing.

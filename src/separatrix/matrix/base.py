@@ -167,7 +167,7 @@ class Matrix(ABC):
     def laplacian_gram(
         self, sample: Sample, links: Floats, units: Units, dtype: type[np.floating[Any]]
     ) -> Floats:
-        """Return the Hessian of several planes, where each row ties each pair by the product of their `links`.
+        """Return the Hessian of several planes, where a row ties each pair by the product of their `links`.
 
         Its axes are plane, column, plane, column.
         """

@@ -23,7 +23,7 @@ class L1Iterate(Iterate):
     """`value` and probes count the L1 penalty; `gradient` is that of the smooth part alone."""
 
     def __init__(self, objective: Objective, l1: L1, plane: Floats) -> None:
-        penalty = objective.penalty
+        self.l1, penalty = l1, objective.penalty
         # The force that each coefficient must feel before it rises above zero, or falls below it.
         self.to_rise = np.full(plane.shape, l1.strength)
         self.to_rise[-1] = l1.strength * math.sqrt(penalty.bias_share) if penalty.has_bias else np.inf
@@ -49,8 +49,13 @@ class L1Iterate(Iterate):
 
     def pressure(self, gradient: Floats) -> Floats:
         """Return the force on each coefficient over what holds it at zero; 0 where nothing does."""
-        holding = np.where(gradient < 0, self.to_rise, self.to_fall)
-        return np.divide(np.abs(gradient), holding, out=np.zeros(gradient.shape), where=holding > 0)
+        pressure = np.zeros(gradient.shape)
+        if self.l1.strength:
+            np.abs(np.minimum(gradient, 0) if self.l1.positive else gradient, out=pressure)
+            pressure *= 1 / self.l1.strength
+        holding = self.to_rise[-1].max()
+        pressure[-1] = np.abs(gradient[-1]) / holding if holding else 0
+        return pressure
 
     def rough_gap(self) -> float:
         """Return the leading terms of `gap`, from the gradient at hand."""
@@ -64,9 +69,9 @@ class L1Iterate(Iterate):
         return rough
 
     def gap(self) -> float:
-        """Return the gap to the slopes, balanced, and shrunk if they press harder than the L1 penalty holds."""
+        """Return the gap to the slopes, balanced, and shrunk if they press harder than the penalty holds."""
         objective, penalty, duals = self.objective, self.objective.penalty, self.slopes()
-        if not self.to_rise[:-1].all():
+        if not self.l1.strength:
             return math.inf
         if penalty.has_free_bias:
             balance(objective, duals)

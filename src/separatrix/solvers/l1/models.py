@@ -32,12 +32,12 @@ class Model(Protocol):
     def times(self, change: Floats) -> Floats: ...
 
     def sweep(self, point: Floats, gradient: Floats, to_rise: Floats, to_fall: Floats) -> float:
-        """Move each coordinate in turn to its best, keep the model's gradient up to date, and return the gain."""
+        """Move each coordinate in turn to its best, update the model's gradient, and return the gain."""
 
     def face_step(
         self, point: Floats, slopes: Floats, signs: Floats, support: Bools, accuracy: float
     ) -> Floats:
-        """Return a change toward the best point that moves only the `support`, and keeps its signs or zeros them."""
+        """Return a change of the `support` toward its best, which keeps each sign or stops at zero."""
 
 
 class GramModel(Model):
@@ -151,7 +151,7 @@ class ColumnModel(Model):
             self.times, lambda residual: residual * scales, -slopes, accuracy, limit
         )[0]
         reach = np.where(signs * direction < 0, -point / direction, np.inf)
-        # Going as far as the first zero always gains. Going further, and stopping others at zero, may gain more.
+        # Going as far as the first zero always gains. Going on, with others stopped at zero, may gain more.
         first = min(float(reach.min()), 1)
         for length in (1, 0.3, 0.1, 0.01, 0):
             change = np.where(reach <= max(length, first), -point, max(length, first) * direction)

@@ -11,13 +11,15 @@ from separatrix.solvers.l1.models import Model
 
 _MAX_ROUNDS = 25
 # Sweeps go on alone while each gains less than this share of the last.
-_GOOD_SWEEP = 0.3
+_GOOD_SWEEP = 0.6
+# The next sweep may change the signs, so an iterative solve is not worth taking further than this.
+_FINEST_SOLVE = 0.01
 
 
 def minimise(
     model: Model, start: Floats, gradient: Floats, holds: tuple[Floats, Floats], accuracy: float
 ) -> Floats:
-    """Return a point that leaves about `accuracy` of the possible gain. `holds` are `to_rise` and `to_fall`."""
+    """Return a point that leaves about `accuracy` of the gain. `holds` are `to_rise` and `to_fall`."""
     point, gradient = start.copy(), gradient.copy()
     total, last_gain, polished_signs = 0.0, np.inf, None
     for _ in range(_MAX_ROUNDS):
@@ -32,7 +34,7 @@ def minimise(
             break
         last_gain, polished_signs = (np.inf, np.sign(point)) if is_slow else (gain, None)
         if is_slow:
-            total += _polish(model, point, gradient, holds[0], accuracy)
+            total += _polish(model, point, gradient, holds[0], max(accuracy, _FINEST_SOLVE))
     return point
 
 

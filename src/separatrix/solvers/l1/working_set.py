@@ -32,7 +32,7 @@ class WorkingSet:
         """Choose the columns for the next step, and say whether they changed."""
         iterate, gradient = self._iterate, self._iterate.gradient
         pressure = iterate.pressure(gradient)
-        if not iterate.to_rise[0].any():  # With no L1 penalty, any force moves a weight.
+        if not iterate.l1.strength:  # With no L1 penalty, any force moves a weight.
             pressure[np.where(gradient < 0, iterate.to_rise, iterate.to_fall) == 0] = 2
         pressure[iterate.plane != 0] = np.inf
         pressure = pressure[:-1] if pressure.ndim == 1 else pressure[:-1].max(axis=1)

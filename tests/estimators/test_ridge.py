@@ -123,9 +123,21 @@ def test_direct_and_iterative_methods_reach_cvxpys_optimum(monkeypatch, room, po
     loss = weights @ cp.square(X @ w + b * fit_intercept - y)
     best = cp.Problem(cp.Minimize(loss + 0.1 * cp.sum_squares(w))).solve(cp.CLARABEL)
     model = sx.Ridge(0.1, positive=positive, fit_intercept=fit_intercept).fit(X, y, weights)
-    assert (model.solver_ in ("newton-cg", "lbfgs")) == (room == 0)
+    assert (model.solver_ in ("cg", "lbfgs")) == (room == 0)
     assert objective(plane_of(model), X, y, 0.1, weights) == pytest.approx(best, rel=1e-6)
     assert (model.coef_.min() >= 0) == positive
+
+
+@pytest.mark.parametrize("spread", [1, 1e7])
+@pytest.mark.parametrize("shape", [(300, 60), (60, 400)])
+def test_an_iterative_fits_gap_bounds_its_excess_beside_a_timestamp(monkeypatch, spread, shape):
+    X, y = text_like(8, *shape)
+    X = sparse.hstack([X, spread * (170 + np.random.default_rng(8).random((len(y), 1)))]).tocsr()
+    best = objective(plane_of(sx.Ridge().fit(X, y)), X, y, 1)
+    monkeypatch.setattr(base, "_FIXED_SPARE_BYTES", 0)
+    model = sx.Ridge().fit(X, y)
+    assert model.solver_ == "cg"
+    assert objective(plane_of(model), X, y, 1) / best - 1 - 1e-12 <= model.gap_ <= 1e-6
 
 
 def test_a_class_with_no_weight_is_absent():

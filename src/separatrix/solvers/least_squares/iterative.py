@@ -10,28 +10,31 @@ from separatrix.objectives.iterate import Iterate
 from separatrix.objectives.objective import Objective
 from separatrix.objectives.penalty import FREE_BIAS, NO_BIAS, Penalty
 from separatrix.objectives.residual_losses import Squared
+from separatrix.solvers.conjugate_gradient import conjugate_gradient
 from separatrix.solvers.least_squares.problem import Answer, Problem
 from separatrix.solvers.least_squares.small import ROUNDING
 from separatrix.solvers.newton import Newton
-from separatrix.solvers.solution import Solution, Status, Stopping
+from separatrix.solvers.solution import Solution, Status, Stopping, relative
 
 # LSQR stops on a backward error. This share of `tol` allows for a condition number of about 1e7.
 _BACKWARD_SHARE = 1e-4
+_DUAL_PRODUCTS = 200
 
 
 def by_iteration(problem: Problem, alphas: Floats, stopping: Stopping, *, positive: bool) -> Answer:
-    rows = _CentredRows(problem)
+    rows, is_wide = _CentredRows(problem), len(problem.sample.rows) < problem.matrix.n_columns
     solutions = []
     for target, mean, alpha in zip(problem.targets.T, problem.target_means, alphas.tolist(), strict=True):
         if positive:
             solution = _bounded(rows, (target - mean) * rows.roots, alpha, stopping)
         elif alpha:
-            solution = _ridge(problem, target - mean, alpha, stopping)
+            attempt = _dual_ridge(rows, (target - mean) * rows.roots, alpha, stopping) if is_wide else None
+            solution = attempt or _ridge(problem, target - mean, alpha, stopping)
         else:
             solution = _least_norm(rows, (target - mean) * rows.roots, stopping)
         solution.plane[-1] += mean
         solutions.append(solution)
-    return Answer(solutions, "lbfgs" if positive else "newton-cg" if alphas.any() else "lsqr")
+    return Answer(solutions, "lbfgs" if positive else "cg" if alphas.any() else "lsqr")
 
 
 class _CentredRows:
@@ -57,6 +60,28 @@ class _CentredRows:
         progress.report("multiplying by X")
         sums = self._matrix.transposed_times(amounts, self.roots)
         return np.asarray(sums[:-1] - self._means * sums[-1])
+
+
+def _dual_ridge(rows: _CentredRows, target: Floats, alpha: float, stopping: Stopping) -> Solution | None:
+    """Solve (X Xᵀ + alpha) duals = target. Return None if that needs a preconditioner, as raw columns do."""
+
+    def times(duals: Floats) -> Floats:
+        return rows.times(rows.transposed_times(duals)) + alpha * duals
+
+    duals, residuals, accuracy, count = np.zeros(len(target)), target, 1e-2, 0
+    # A rough round sizes the optimum, which says how far the second must go.
+    for _ in range(2):
+        limit = min(stopping.max_iter, _DUAL_PRODUCTS) - count
+        step, products, _ = conjugate_gradient(times, np.copy, residuals, accuracy, limit)
+        duals, count = duals + step, count + products
+        plane = rows.plane(slopes := rows.transposed_times(duals))
+        misfit = target - rows.times(slopes)
+        residuals = misfit - alpha * duals
+        gap, value = float(residuals @ residuals), float(misfit @ misfit + alpha * slopes @ slopes)
+        if relative(gap, value) <= stopping.tol:
+            return Solution(plane, None, relative(gap, value), count, Status.CONVERGED)
+        accuracy = stopping.tol * alpha * float(duals @ target) / (2 * gap)
+    return None
 
 
 def _ridge(problem: Problem, target: Floats, alpha: float, stopping: Stopping) -> Solution:

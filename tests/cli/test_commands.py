@@ -3,11 +3,12 @@ import sys
 
 import polars as pl
 import pytest
-from workflow.sample_tables import customers, libsvm_text, written
+from workflow.sample_tables import customers, houses, libsvm_text, written
 
 import separatrix as sx
 from separatrix.cli import main
 from separatrix.workflow import training
+from separatrix.workflow.learners import LEARNERS
 
 
 @pytest.fixture
@@ -60,6 +61,56 @@ def test_predict_writes_a_row_per_row_to_stdout_or_a_file(run, tmp_path):
     assert (tmp_path / "out.csv").read_text() == out
 
 
+def test_a_quantity_is_trained_predicted_and_evaluated(run, tmp_path):
+    written(tmp_path, houses())
+    report = " ".join(run("train data.csv --target price -o price.sx")[1].split())
+    model = sx.load("price.sx")
+    assert "Predicting price by regression" in report
+    assert f"Held-out RMSE {model.summary['error']:,.0f} 95% interval" in report
+    assert f"Held-out R² {model.summary['r2']:.3f} 95% interval" in report
+    assert f"Baseline RMSE {houses()['price'].std(ddof=0):,.0f} always answering" in report
+
+    answers = pl.read_csv(run("predict price.sx data.csv")[1].encode())
+    assert answers.to_dict(as_series=False) == {"prediction": model.predict(houses()).tolist()}
+    result = json.loads(run("evaluate price.sx data.csv --json")[1])
+    assert (result["rows"], result["error"]) == (150, pytest.approx(model.summary["training_error"]))
+    assert f"R² {result['r2']:.3f}" in " ".join(run("evaluate price.sx data.csv")[1].split())
+
+    written(tmp_path, houses().head(1))
+    assert "R²" not in run("evaluate price.sx data.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [
+        ("churn --penalty elastic-net --l1-ratio 0.2", {"penalty": "elastic-net", "l1_ratio": 0.2, "C": 1}),
+        (
+            "churn --learner svm --loss hinge --probabilities",
+            {"loss": "hinge", "probabilities": True, "C": 1},
+        ),
+        ("home --learner svm --multi-class crammer-singer", {"multi_class": "crammer-singer", "C": 1}),
+        ("churn --learner perceptron --variant plain", {"variant": "plain"}),
+        ("visits --task regression --learner svm --epsilon 2", {"epsilon": 2, "C": 1}),
+        ("price --alpha 3", {"alpha": 3}),
+    ],
+)
+def test_each_learner_option_is_passed_on(run, options, settings):
+    assert json.loads(run(f"train data.csv --json --target {options}")[1])["settings"] == settings
+
+
+def test_inference_is_printed_as_a_table_or_as_json(run):
+    command = "train data.csv --target churn --penalty none --inference"
+    terms = json.loads(run(f"{command} --json")[1])["inference"]["terms"]
+    assert f"price {terms[1]['coef']:.4g} {terms[1]['standard_error']:.4g}" in " ".join(
+        run(command)[1].split()
+    )
+
+
+def test_help_names_every_learner(run):
+    words = "".join(run("train --help")[1].split())
+    assert [name for name in LEARNERS if name not in words] == []
+
+
 def test_a_libsvm_file_needs_no_target(run, tmp_path):
     written(tmp_path, libsvm_text(), "rows.txt")
     assert "60 rows, 4 features" in run("train rows.txt -o rows.sx")[1]
@@ -106,5 +157,5 @@ def test_ctrl_c_is_quiet(run, monkeypatch):
     def interrupt(*args):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(training, "held_out_error", interrupt)
+    monkeypatch.setattr(training, "hold_out", interrupt)
     assert run("train data.csv --target churn") == (130, "", "")

@@ -9,11 +9,17 @@ from workflow.sample_tables import customers, written
 
 SAVED = Path(__file__).parents[1] / "model" / "saved"
 PREDICT = ["-m", "separatrix", "predict"]
+HEAVY = {"sklearn", "numba", "scipy", "pandas", "rich"}
 
 
 @pytest.mark.parametrize(
     ("name", "unwanted"),
-    [("v1-table", {"sklearn", "numba", "scipy", "pandas", "rich"}), ("v1-libsvm", {"sklearn", "numba"})],
+    [
+        ("v1-table", HEAVY),
+        ("v1-quantity", HEAVY),
+        ("v1-calibration", HEAVY),
+        ("v1-libsvm", {"sklearn", "numba"}),
+    ],
 )
 def test_predicting_imports_nothing_heavy(name, unwanted):
     command = [sys.executable, "-v", *PREDICT, SAVED / f"{name}.sx", SAVED / f"{name}.input.txt"]

@@ -3,10 +3,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy.stats import binomtest
+from sklearn.metrics import r2_score, root_mean_squared_error
 
 import separatrix as sx
 from separatrix.evaluation import held_out
 from separatrix.model.error_rate import ErrorRate
+from separatrix.model.squared_error import SquaredError
 
 ECHO = SimpleNamespace(predict=lambda X: X)
 
@@ -38,11 +40,37 @@ def test_folds_of_a_sorted_file_are_shuffled_stratified_and_cover_each_row_once(
 
 def test_answers_count_only_on_rows_that_were_not_shown():
     y = np.arange(40) % 2
-    assert held_out.held_out_error(lambda shown: np.where(shown, y, 1 - y), y, seed=0).error == 1
+    result = held_out.hold_out(lambda shown: np.where(shown, y, 1 - y), y, held_out.stratified_folds(y, 0))
+    assert result.answers.tolist() == (1 - y).tolist()
 
 
 def test_large_data_runs_only_the_folds_that_it_needs(monkeypatch):
     monkeypatch.setattr(held_out, "ENOUGH_ROWS", 30)
     y, fits = np.arange(100) % 2, []
-    result = held_out.held_out_error(lambda shown: fits.append(shown) or y, y, seed=0)
-    assert (len(fits), result.rows, result.folds_run) == (2, 40, 2)
+    result = held_out.hold_out(lambda shown: fits.append(shown) or y, y, held_out.shuffled_folds(100, 0))
+    assert (len(fits), result.folds_run) == (2, 2)
+    assert result.answers.tolist() == y[~(fits[0] & fits[1])].tolist()
+
+
+@pytest.mark.parametrize(("rows", "freedom"), [(20, 1e9), (400, 1e9), (400, 8)])
+def test_the_intervals_of_a_regression_cover_the_truth(rows, freedom):
+    random, noise_variance, covered = np.random.default_rng(0), freedom / (freedom - 2), []
+    for _ in range(1000):
+        signal = random.normal(0, 2, rows)
+        result = SquaredError.of(signal + random.standard_t(freedom, rows), signal)
+        truths = {result.interval: noise_variance**0.5, result.r2_interval: 4 / (4 + noise_variance)}
+        covered.append([low < truth < high for (low, high), truth in truths.items()])
+    np.testing.assert_allclose(np.mean(covered, axis=0), 0.95, atol=0.03)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e99])
+def test_rmse_and_r2_are_the_usual_ones_at_any_scale(scale):
+    truth, answers = np.random.default_rng(0).normal(size=(2, 30))
+    result = SquaredError.of(truth * scale, answers * scale)
+    assert result.error / scale == pytest.approx(root_mean_squared_error(truth, answers))
+    assert result.r2 == pytest.approx(r2_score(truth, answers))
+
+
+def test_equal_targets_have_no_r2():
+    result = SquaredError.of(np.full(3, 0.1), np.full(3, 0.6))
+    assert (result.error, result.r2, result.r2_interval) == (0.5, None, None)

@@ -32,10 +32,14 @@ def rezip(path, member, change, compression=zipfile.ZIP_STORED):
 
 
 @pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
-@pytest.mark.parametrize("name", ["v1-table", "v1-unit", "v1-no-header-svm", "v1-libsvm"])
+@pytest.mark.parametrize(
+    "name", ["v1-table", "v1-unit", "v1-no-header-svm", "v1-libsvm", "v1-quantity", "v1-calibration"]
+)
 def test_models_of_past_releases_predict_as_they_did(name):
     answers = sx.load(SAVED / f"{name}.sx").predict_table(SAVED / f"{name}.input.txt")
-    expected = pl.read_csv(SAVED / f"{name}.expected.csv", schema_overrides={"prediction": pl.String})
+    expected = pl.read_csv(
+        SAVED / f"{name}.expected.csv", schema_overrides={"prediction": answers["prediction"].dtype}
+    )
     assert_frame_equal(answers, expected, rel_tol=1e-9, abs_tol=0)
 
 
@@ -96,6 +100,7 @@ def test_an_edited_archive_is_refused(path, member, change, message):
         (lambda model: model["output"].update(threshold=0.3), 'newer release.*field "threshold"'),
         (lambda model: model["inputs"]["features"].pop(), "altered"),
         (lambda model: model.pop("linear"), "altered"),
+        (lambda model: model.update(output={"kind": "quantity", "column": "churn"}), "altered"),
     ],
 )
 def test_a_model_is_applied_whole_or_not_at_all(path, change, message):

@@ -16,6 +16,24 @@ def customers(rows=120, seed=0):
     return pl.DataFrame({"price": price, "income": income, "home": home, "visits": visits, "churn": churn})
 
 
+def houses(rows=150, seed=0):
+    """A price in dollars that depends on two numbers and a category, with noise of deviation 20,000."""
+    random = np.random.default_rng(seed)
+    area = random.uniform(40, 250, rows).round(1)
+    age = random.integers(0, 60, rows)
+    district = random.choice(["centre", "hills", "port"], rows, p=[0.3, 0.5, 0.2])
+    worth = 90_000 + 2000 * area - 900 * age + 60_000 * (district == "centre")
+    price = (worth + random.normal(0, 20_000, rows)).round()
+    return pl.DataFrame({"area": area, "age": age, "district": district, "price": price})
+
+
+def as_libsvm(X, y):
+    lines = (
+        [f"{label}", *(f"{i}:{v}" for i, v in enumerate(x, 1) if v)] for x, label in zip(X, y, strict=True)
+    )
+    return "".join(" ".join(line) + "\n" for line in lines)
+
+
 def libsvm_text(rows=60, seed=0, base=1):
     """Four features, of which the first two decide between +1 and -1."""
     X = np.random.default_rng(seed).normal(size=(rows, 4)).round(3)

@@ -37,7 +37,7 @@ CELLS = {
 
 @pytest.mark.parametrize(("cells", "expected"), CELLS.values(), ids=CELLS)
 def test_each_column_gets_its_role(cells, expected):
-    column = read_column(read_table({"x": cells}, (), ReadOptions()), "x", None, sorted_by_label=False)
+    column = read_column(read_table({"x": cells}, (), ReadOptions()), "x", None, sorted_by_target=False)
     assert column.role == expected if expected in ("number", "category") else expected in column.reason
 
 

@@ -41,7 +41,7 @@ def test_random_labels_on_many_columns_are_reported_as_chance():
     assert summary["interval"][1] > 0.5 == summary["baseline_error"]
 
 
-def test_features_are_fitted_inside_each_fold_and_then_on_all_rows(monkeypatch):
+def test_features_are_fitted_on_all_rows_and_again_inside_each_fold(monkeypatch):
     rows_seen, fit = [], NumberFeature.fit
 
     def spy(column, values, rows):
@@ -50,7 +50,7 @@ def test_features_are_fitted_inside_each_fold_and_then_on_all_rows(monkeypatch):
 
     monkeypatch.setattr(NumberFeature, "fit", spy)
     sx.train(customers(100).select("price", "churn"), "churn")
-    assert rows_seen == [80] * 5 + [100]
+    assert rows_seen == [100] + [80] * 5
 
 
 @pytest.mark.parametrize("learner", ["logistic", "svm"])
@@ -91,8 +91,12 @@ def test_rows_without_a_label_are_left_out_and_counted(tmp_path):
         (customers(), {"target": "chrun"}, 'Did you mean "churn"'),
         (customers(), {"target": None}, "--target"),
         (customers(), {"target": 0}, 'no column "0"'),
-        (customers(), {"target": "price"}, "looks like a quantity"),
-        (customers(), {"target": "income"}, "looks like a quantity"),
+        (customers(), {"task": "ranking"}, "classification or regression"),
+        (customers(), {"task": "regression"}, 'line 2: column "churn" holds .* and no numbers'),
+        (customers(), {"task": "regression", "category": "churn"}, "target of a regression"),
+        (customers().with_columns(churn=2.5), {"task": "regression"}, "only one value, 2.5"),
+        (customers().with_columns(churn=None), {"task": "regression"}, "no row has a label"),
+        (customers().with_columns(churn=pl.col("price") * 1e200), {}, "must lie within"),
         (customers(), {"ignore": "prize"}, 'Did you mean "price"'),
         (customers(), {"ignore": "churn"}, "is the target"),
         (customers(), {"ignore": 1, "number": "price"}, "both --number and --ignore"),

@@ -32,4 +32,4 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Fast linear classifiers: one command from a file to a trustworthy model."""
+    """Fast linear learners: one command from a file to a trustworthy model."""

@@ -17,9 +17,10 @@ def evaluate(
     with working() as notes:
         from separatrix.model.model import load
 
-        result = load(model).evaluate(data, encoding=encoding, decimal=decimal)
+        loaded = load(model)
+        result = {"task": loaded.task, **loaded.evaluate(data, encoding=encoding, decimal=decimal).to_dict()}
     if as_json:
-        print(json.dumps({**result.to_dict(), "notes": notes}))
+        print(json.dumps({**result, "notes": notes}))
     else:
         from separatrix.cli.reports import show_evaluation
 

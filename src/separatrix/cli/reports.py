@@ -1,116 +1,143 @@
-"""Results, laid out for people. Users' text goes in as `Text`, so it is never read as markup."""
+"""Results, laid out for people."""
 
 import shlex
-import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
-from rich.text import Text
-
-from separatrix.cli.text import percent, printable
+from separatrix.cli.console import say, show_grid, text
+from separatrix.cli.text import amount, percent, printable, share
 from separatrix.io.notes import counted, listed, shortened
-from separatrix.model.error_rate import Evaluation
-from separatrix.workflow.learners import LEARNERS
+
+Result = dict[str, Any]
 
 _MOST_COLUMNS_SHOWN = 50
 _ROLE_STYLES = {"number": "cyan", "category": "magenta", "left out": "yellow"}
 
 
-def show_training(summary: dict[str, Any], data: str, saved_as: str | None) -> None:
-    by_size = Counter(summary["classes"]).most_common()
-    classes = listed([f"{shortened(label)} ({count:,})" for label, count in by_size], most=6)
+class _Measure(NamedTuple):
+    name: str
+    key: str
+    interval_key: str
+    written: Callable[[float], str]
+
+    def figure(self, result: Result, title: str, prefix: str, remark: str) -> tuple[str, str, str]:
+        name = f"{title} {self.name}" if title else self.name[0].upper() + self.name[1:]
+        return name, self.written(result[prefix + self.key]), remark
+
+    def interval(self, result: Result) -> str:
+        low, high = map(self.written, result[self.interval_key])
+        return f"95% interval {low} to {high}"
+
+
+_MEASURES = {
+    "classification": [_Measure("error", "error", "interval", percent)],
+    "regression": [_Measure("RMSE", "error", "interval", amount), _Measure("R²", "r2", "r2_interval", share)],
+}
+
+
+def show_training(summary: Result, inference: object, data: str, saved_as: str | None) -> None:
     columns = summary["columns"]
     breadth = counted(len(columns) + 1, "column") if columns else counted(summary["features"], "feature")
-    _say(_text(Path(data).name, "bold"), f": {counted(summary['rows'], 'row')}, {breadth}")
-    _say("Predicting ", _text(summary["target"], "bold"), f": {classes}")
+    say(text(Path(data).name, "bold"), f": {counted(summary['rows'], 'row')}, {breadth}")
+    say("Predicting ", text(summary["target"], "bold"), _describe_target(summary))
     if columns:
         _show_columns(columns)
+    say()
+    say(text(summary["method"], "bold"), _describe_fit(summary))
+    if inference:
+        say()
+        for line in str(inference).splitlines():
+            print(f"  {printable(line)}".rstrip())  # Its columns must not be wrapped.
 
-    low, high = summary["interval"]
     folds = f"{summary['folds']} folds"
     if summary["folds_run"] < summary["folds"]:
         folds = f"{summary['folds_run']} of {folds}"
-    _say()
-    _say(_text(LEARNERS[summary["learner"]].title, "bold"), f", C = {summary['C']:g}")
-    _show_errors(
-        ("Held-out error", summary["error"], f"{_interval(low, high)}, from {folds}"),
-        ("Training error", summary["training_error"], "on the rows it learned from"),
-        _baseline(summary["baseline_error"], summary["commonest_class"]),
-    )
-    if high < summary["baseline_error"]:
-        _say(f"On new rows like these, expect {percent(1 - high)} to {percent(1 - low)} right.")
-    else:
-        _say(_text("The model is not clearly better than always answering the commonest class.", "yellow"))
+    figures = []
+    for measure in _measures(summary):
+        figures.append(measure.figure(summary, "Held-out", "", f"{measure.interval(summary)}, from {folds}"))
+        figures.append(measure.figure(summary, "Training", "training_", "on the rows it learned from"))
+    figures.insert(2, _baseline(summary))
+    _show_figures(figures)
+    _show_verdict(summary)
     if saved_as:
-        _say("Saved. To use it: ", _text(f"separatrix predict {shlex.quote(saved_as)} NEW_DATA", "bold"))
+        say("Saved. To use it: ", text(f"separatrix predict {shlex.quote(saved_as)} NEW_DATA", "bold"))
     else:
-        _say("To keep the model, add ", _text("-o model.sx", "bold"))
+        say("To keep the model, add ", text("-o model.sx", "bold"))
 
 
-def show_evaluation(result: Evaluation, data: str) -> None:
-    _say(_text(Path(data).name, "bold"), f": {result.mistakes:,} wrong of {counted(result.rows, 'row')}")
-    _show_errors(
-        ("Error", result.error, _interval(*result.interval)),
-        _baseline(result.baseline.error, result.commonest_class),
-    )
+def show_evaluation(result: Result, data: str) -> None:
+    mistakes = f"{result['mistakes']:,} wrong of " if "mistakes" in result else ""
+    say(text(Path(data).name, "bold"), f": {mistakes}{counted(result['rows'], 'row')}")
+    figures = [measure.figure(result, "", "", measure.interval(result)) for measure in _measures(result)]
+    figures.insert(1, _baseline(result))
+    _show_figures(figures)
+
+
+def _describe_target(summary: Result) -> str:
+    if summary["task"] == "regression":
+        low, high = summary["range"]
+        return f" by regression, as it is a quantity: {low:,.7g} to {high:,.7g} {summary['unit']}"
+    by_size = Counter[str](summary["classes"]).most_common()
+    return ": " + listed([f"{shortened(label)} ({count:,})" for label, count in by_size], most=6)
+
+
+def _describe_fit(summary: Result) -> str:
+    phrases = [
+        f", with {name}"
+        if value is True
+        else f", {name} = {value if isinstance(value, str) else amount(value)}"
+        for name, value in summary["settings"].items()
+    ]
+    if summary["features_used"] < summary["features"]:
+        phrases.append(f"; uses {summary['features_used']:,} of {counted(summary['features'], 'feature')}")
+    return "".join(phrases)
 
 
 def _show_columns(columns: list[dict[str, str]]) -> None:
     shown = columns
     if len(columns) > _MOST_COLUMNS_SHOWN:  # Those left out matter most.
         shown = sorted(columns, key=lambda column: column["role"] != "left out")[: _MOST_COLUMNS_SHOWN // 2]
-    heading = [_text(word, "dim") for word in ("Column", "Role", "Values")]
-    rows = [[_text(c["name"]), _text(c["role"], _ROLE_STYLES[c["role"]]), _text(c["detail"])] for c in shown]
-    _show_grid([heading, *rows])
+    heading = [text(word, "dim") for word in ("Column", "Role", "Values")]
+    rows = [[text(c["name"]), text(c["role"], _ROLE_STYLES[c["role"]]), text(c["detail"])] for c in shown]
+    show_grid([heading, *rows])
     if hidden := Counter(c["role"] for c in columns) - Counter(c["role"] for c in shown):
         roles = ", ".join(f"{role}: {count:,}" for role, count in hidden.items())
-        _say(f"  and {hidden.total():,} more ({roles}); --json lists them all")
+        say(f"  and {hidden.total():,} more ({roles}); --json lists them all")
 
 
-def _show_errors(*rows: tuple[str, float, str]) -> None:
-    width = max(len(percent(error)) for _, error, _ in rows)
-    styles = ["bold", *[""] * (len(rows) - 1)]
-    _show_grid(
-        [_text(name, style), _text(percent(error).rjust(width), style), _text(remark)]
-        for (name, error, remark), style in zip(rows, styles, strict=True)
+def _measures(result: Result) -> list[_Measure]:
+    return [measure for measure in _MEASURES[result["task"]] if result[measure.key] is not None]
+
+
+def _baseline(result: Result) -> tuple[str, str, str]:
+    if result["task"] == "regression":
+        answer = f"{amount(result['mean'])}, the mean"
+    else:
+        answer = f"{shortened(result['commonest_class'])}, the commonest class"
+    return _measures(result)[0].figure(result, "Baseline", "baseline_", f"always answering {answer}")
+
+
+def _show_figures(figures: list[tuple[str, str, str]]) -> None:
+    width = max(len(value) for _, value, _ in figures)
+    styles = ["bold", *[""] * (len(figures) - 1)]
+    show_grid(
+        [text(name, style), text(value.rjust(width), style), text(remark)]
+        for (name, value, remark), style in zip(figures, styles, strict=True)
     )
-    _say()
+    say()
 
 
-def _interval(low: float, high: float) -> str:
-    return f"95% interval {percent(low)} to {percent(high)}"
-
-
-def _baseline(error: float, label: str) -> tuple[str, float, str]:
-    return "Baseline error", error, f"always answering {shortened(label)}, the commonest class"
-
-
-def _show_grid(rows: Iterable[Sequence[Text]]) -> None:
-    grid = Table.grid(padding=(0, 3))
-    for row in rows:
-        grid.add_row(*row)
-    for column in grid.columns:
-        column.overflow = "fold"
-    _print(Padding(grid, (1, 0, 0, 2), expand=False))
-
-
-def _text(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
-
-
-def _say(*pieces: str | Text) -> None:
-    _print(Text.assemble(*(_text(piece) if isinstance(piece, str) else piece for piece in pieces)))
-
-
-def _print(renderable: Text | Padding) -> None:
-    # A file or a pipe has no right edge to wrap at.
-    console = Console(width=None if sys.stdout.isatty() else 1000)
-    with console.capture() as capture:
-        console.print(renderable)
-    for line in capture.get().splitlines():
-        print(line.rstrip())
+def _show_verdict(summary: Result) -> None:
+    low, high = summary["interval"]
+    if summary["task"] == "regression":
+        baseline, is_better = "the mean", summary["r2"] is not None and summary["r2_interval"][0] > 0
+        outlook = f"to be off by about {amount(summary['error'])} {summary['unit']}".rstrip()
+    else:
+        baseline, is_better = "the commonest class", high < summary["baseline_error"]
+        outlook = f"{percent(1 - high)} to {percent(1 - low)} right"
+    if is_better:
+        say(f"On new rows like these, expect {outlook}.")
+    else:
+        say(text(f"The model is not clearly better than always answering {baseline}.", "yellow"))

@@ -2,13 +2,13 @@
 
 import json
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
+from separatrix.cli import learner_options as learning
 from separatrix.cli.options import DataFile, Decimal, Encoding, Json
 from separatrix.cli.status import working
-from separatrix.workflow.learners import LEARNERS
 
 
 def train(
@@ -19,10 +19,20 @@ def train(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="MODEL", help="Save the model here.")
     ] = None,
-    learner: Annotated[str, Option(metavar="|".join(LEARNERS), help="How to find the weights.")] = "logistic",
-    c: Annotated[
-        float, Option("-C", metavar="NUMBER", help="Smaller values hold the weights nearer 0.")
-    ] = 1.0,
+    task: learning.Task = None,
+    learner: learning.Learner = None,
+    c: learning.Cost = None,
+    alpha: learning.Alpha = None,
+    penalty: learning.Penalty = None,
+    l1_ratio: learning.L1Ratio = None,
+    loss: learning.Loss = None,
+    multi_class: learning.MultiClass = None,
+    variant: learning.Variant = None,
+    epsilon: learning.Epsilon = None,
+    probabilities: learning.Probabilities = False,
+    inference: Annotated[
+        bool, Option("--inference", help="Show standard errors, intervals and odds ratios, if unpenalised.")
+    ] = False,
     seed: Annotated[int, Option(metavar="N", help="Shuffles the folds.")] = 0,
     number: Annotated[list[str] | None, Option(metavar="COL", help="Read as numbers. Repeatable.")] = None,
     category: Annotated[
@@ -33,7 +43,18 @@ def train(
     decimal: Decimal = None,
     as_json: Json = False,
 ) -> None:
-    """Train a classifier, and measure its error on held-out rows."""
+    """Train a model, and measure its error on held-out rows."""
+    options: dict[str, Any] = {
+        "C": c,
+        "alpha": alpha,
+        "penalty": penalty,
+        "l1_ratio": l1_ratio,
+        "loss": loss,
+        "multi_class": multi_class,
+        "variant": variant,
+        "epsilon": epsilon,
+        "probabilities": probabilities,
+    }
     with working() as notes:
         from separatrix.io.atomic import check_output
         from separatrix.workflow import training
@@ -45,13 +66,15 @@ def train(
             data,
             target,
             learner=learner,
-            C=c,
+            task=task,
+            inference=inference,
             seed=seed,
             number=number or (),
             category=category or (),
             ignore=ignore or (),
             encoding=encoding,
             decimal=decimal,
+            **{name: value for name, value in options.items() if value is not None},
         )
         if output is not None:
             model.save(output)
@@ -60,4 +83,4 @@ def train(
     else:
         from separatrix.cli.reports import show_training
 
-        show_training(model.summary, data, output)
+        show_training(model.summary, model.inference, data, output)

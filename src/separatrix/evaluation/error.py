@@ -3,12 +3,17 @@
 from typing import Any
 
 import numpy as np
+from sklearn.base import RegressorMixin
 
 from separatrix.core.errors import InputError
 
 
 def error(classifier: Any, X: Any, y: Any) -> float:
     """Return the fraction of rows where `classifier.predict(X)` differs from `y`."""
+    if isinstance(classifier, RegressorMixin) or getattr(classifier, "task", None) == "regression":
+        raise InputError(
+            "sx.error counts wrong labels, but this model predicts a quantity. Use score or evaluate."
+        )
     predicted, truth = np.asarray(classifier.predict(X)), np.asarray(y)
     if truth.shape == (len(predicted), 1):
         truth = truth[:, 0]

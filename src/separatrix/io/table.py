@@ -1,5 +1,6 @@
 """A table that remembers where it came from, so that every complaint can name the place."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -10,8 +11,8 @@ import polars as pl
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_MAGNITUDE
 from separatrix.core.types import Bools, Floats, Ints
-from separatrix.features.spelling import means_no_number, name_key
-from separatrix.io.notes import did_you_mean, listed, quoted
+from separatrix.features.spelling import key_of, means_no_number, name_key
+from separatrix.io.notes import counted, did_you_mean, listed, note, quoted
 from separatrix.io.written_numbers import DecimalMark, Readings
 
 # How many cells are searched for a sign of the table's decimal mark.
@@ -107,6 +108,30 @@ class Table:
             words = cells.filter(strays).drop_nulls().unique().to_list()
             strays &= cells.is_in([w for w in words if not means_no_number(w)]).fill_null(False).to_numpy()
         return Numbers(values, strays)
+
+    def only_numbers(self, column: str, unit: str, empty_words: Collection[str]) -> Floats:
+        """Read a column known to be numeric, and refuse any cell that is neither a number nor empty."""
+        values, strays = self.numbers(column, unit)
+        if strays.any():
+            words = self[column].filter(strays).cast(str)
+            strays[strays] = [key_of(word) not in empty_words for word in words]
+        if strays.any():
+            raise InputError(
+                f"{self.describe_first(column, strays)}, but the model needs a number. "
+                f"Fix the cell, or empty it."
+            )
+        self.refuse_extremes(column, values)
+        return values
+
+    def tell_of_unlabelled(self, column: str, labelled: Bools) -> None:
+        """Count the rows that are left out for want of a target, and refuse a table of nothing else."""
+        if not labelled.any():
+            raise InputError(f"{self.source}: no row has a label in column {quoted(column)}.")
+        if count := int((~labelled).sum()):
+            note(
+                f"{self.place(int(labelled.argmin()))}: column {quoted(column)} has no label. "
+                f"Left out {counted(count, 'such row')}."
+            )
 
     def refuse_extremes(self, column: str, values: Floats) -> None:
         if (extreme := np.abs(values) > MAX_MAGNITUDE).any():

@@ -2,17 +2,19 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
 
 from separatrix.core.errors import InputError
-from separatrix.core.types import Bools, Ints, Labels
+from separatrix.core.linear import decide
+from separatrix.core.types import Bools, Floats, Ints, Labels
 from separatrix.features.categories import UNSEEN, Categories
 from separatrix.features.spelling import EMPTY, key_of, tidy
 from separatrix.io.notes import counted, listed, note, quoted
 from separatrix.io.table import Table
+from separatrix.model.error_rate import ErrorRate, Evaluation
 
 LabelType = Literal["text", "integer", "float", "boolean"]
 
@@ -23,6 +25,7 @@ _TWO_CAPITALS = re.compile("[A-Z]{2}")
 
 @dataclass(frozen=True)
 class Classes:
+    task: ClassVar[str] = "classification"
     column: str
     labels: tuple[str, ...]  # As the training data spells them, in the order of the model's planes.
     label_type: LabelType  # What they are in Python.
@@ -43,6 +46,28 @@ class Classes:
         order = sorted(groups, key=float if label_type in ("integer", "float") else str.casefold)
         return cls(column, tuple(groups[key][0] for key in order), label_type, found.match_case)
 
+    @property
+    def planes(self) -> int:
+        return 1 if len(self.labels) == 2 else len(self.labels)
+
+    def describe(self) -> str:
+        return listed(self.labels)
+
+    def answers(self, scores: Floats) -> Labels:
+        return self.values()[decide(scores)]
+
+    def written_answers(self, scores: Floats) -> pl.Series:
+        return pl.Series(self.labels).gather(decide(scores))
+
+    def decide(self, scores: Floats) -> Ints:
+        """Return the answers in the form that `read` gives the truth."""
+        return decide(scores)
+
+    def judge(self, truth: Labels, decided: Labels) -> Evaluation:
+        counts = np.bincount(truth[truth != UNSEEN])
+        baseline = ErrorRate(len(truth) - int(counts.max()), len(truth))
+        return Evaluation(int((decided != truth).sum()), len(truth), self.labels[counts.argmax()], baseline)
+
     def values(self) -> Labels:
         """Return the labels as Python users expect them: numbers as numbers."""
         keys = self._keys()
@@ -57,13 +82,7 @@ class Classes:
         found = Categories.of(table.cells(column), self.match_case, _label_key)
         codes = found.positions_in(self._keys())
         labelled = (codes != UNSEEN) | (found.positions_in([EMPTY, "NA"]) == UNSEEN)
-        if not labelled.any():
-            raise InputError(f"{table.source}: no row has a label in column {quoted(column)}.")
-        if count := int((~labelled).sum()):
-            note(
-                f"{table.place(int(labelled.argmin()))}: column {quoted(column)} has no label. "
-                f"Left out {counted(count, 'such row')}."
-            )
+        table.tell_of_unlabelled(column, labelled)
         if (strangers := labelled & (codes == UNSEEN)).any():
             names = [quoted(found.spellings[code][0]) for code in np.unique(found.codes[strangers])]
             known = listed([quoted(label) for label in self.labels])

@@ -1,7 +1,9 @@
 """How scores become probabilities, for the learners whose scores mean any."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
+from separatrix.core.calibration import Calibration
 from separatrix.core.linear import probabilities
 from separatrix.core.types import Floats
 
@@ -12,3 +14,6 @@ class Logit:
 
     def __call__(self, scores: Floats) -> Floats:
         return probabilities(scores)
+
+
+Link: TypeAlias = Logit | Calibration

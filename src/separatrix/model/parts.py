@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from separatrix.core.calibration import Calibration
 from separatrix.core.linear import LinearModel
 from separatrix.features.categories import CategoryFeature
 from separatrix.features.numbers import NumberFeature
@@ -17,6 +18,7 @@ from separatrix.model.archive import Arrays
 from separatrix.model.classes import Classes
 from separatrix.model.libsvm_inputs import LibsvmInputs
 from separatrix.model.links import Logit
+from separatrix.model.quantity import Quantity
 from separatrix.model.table_inputs import TableInputs
 
 KINDS: dict[str, Any] = {
@@ -25,8 +27,10 @@ KINDS: dict[str, Any] = {
     "number": NumberFeature,
     "category": CategoryFeature,
     "classes": Classes,
+    "quantity": Quantity,
     "linear": LinearModel,
     "logit": Logit,
+    "calibration": Calibration,
 }
 _KIND_OF = {part: kind for kind, part in KINDS.items()}
 

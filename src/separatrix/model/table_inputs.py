@@ -9,7 +9,6 @@ from separatrix.core.errors import InputError
 from separatrix.features.categories import Categories, CategoryFeature
 from separatrix.features.design import Block, Design
 from separatrix.features.numbers import NumberFeature
-from separatrix.features.spelling import key_of
 from separatrix.io.notes import counted, listed, note, quoted
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, read_table
@@ -82,22 +81,13 @@ def _encode(feature: Feature, table: Table, column: str) -> Block:
         names = [_shown(categories, code) for code in np.unique(categories.codes[unseen])]
         note(
             f"{table.source}: column {quoted(column)} holds values not met in training "
-            f"({listed(names)}) in {counted(int(unseen.sum()), 'row')}. They count for no class."
+            f"({listed(names)}) in {counted(int(unseen.sum()), 'row')}. They add nothing to the score."
         )
     return block
 
 
 def _encode_numbers(feature: NumberFeature, table: Table, column: str) -> Block:
-    values, strays = table.numbers(column, feature.unit)
-    if strays.any():
-        words = table[column].filter(strays).cast(str)
-        strays[strays] = [key_of(word) not in feature.empty_words for word in words]
-    if strays.any():
-        raise InputError(
-            f"{table.describe_first(column, strays)}, but the model needs a number. "
-            f"Fix the cell, or empty it."
-        )
-    table.refuse_extremes(column, values)
+    values = table.only_numbers(column, feature.unit, feature.empty_words)
     if not feature.flags_empty and (count := int(np.isnan(values).sum())):
         note(
             f"{table.source}: column {quoted(column)} has {counted(count, 'empty cell')}, and had none "

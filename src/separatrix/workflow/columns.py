@@ -1,7 +1,7 @@
 """A training table's columns, each read once in the role that it was given."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -9,8 +9,15 @@ from separatrix.core.types import Bools, Floats
 from separatrix.features.categories import Categories, CategoryFeature
 from separatrix.features.design import Block
 from separatrix.features.numbers import NumberFeature
-from separatrix.features.spelling import EMPTY
+from separatrix.features.spelling import EMPTY, tidy
 from separatrix.io.notes import listed, shortened
+
+
+class Terms(NamedTuple):
+    """Features whose weights mean something to a reader, as scaled and one-hot features' do not."""
+
+    names: list[str]
+    block: Block
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +31,14 @@ class NumberColumn:
     def fit(self, rows: Bools) -> tuple[NumberFeature, Block]:
         feature = NumberFeature.fit(self.name, self.values, rows)
         return replace(feature, empty_words=self.empty_words, unit=self.unit), feature.encode(self.values)
+
+    def terms(self) -> list[Terms]:
+        """The value in the column's own unit, and how an empty cell differs from the mean."""
+        empty, first = np.isnan(self.values), np.zeros(len(self.values), np.int32)
+        filled = np.where(empty, np.nanmean(self.values), self.values)
+        value = Terms([f"{self.name} (per {self.unit})" if self.unit else self.name], Block(1, first, filled))
+        flag = Terms([f"{self.name}: empty vs the mean"], Block(1, first, empty.astype(np.float64)))
+        return [value, flag] if empty.any() else [value]
 
     def describe(self) -> str:
         known = self.values[~np.isnan(self.values)]
@@ -40,6 +55,14 @@ class CategoryColumn:
     def fit(self, rows: Bools) -> tuple[CategoryFeature, Block]:
         feature = CategoryFeature.fit(self.name, self.values, rows)
         return feature, feature.encode(self.values)
+
+    def terms(self) -> list[Terms]:
+        """How each value differs from the commonest, which is the best measured."""
+        keys, spellings, counts = self.values.keys, self.values.spellings, self.values.counts()
+        shown = {key: tidy(group[0]) if key else "empty" for key, group in zip(keys, spellings, strict=True)}
+        reference = shown.pop(keys[counts.argmax()])
+        names = [f"{self.name}: {value} vs {reference}" for value in shown.values()]
+        return [Terms(names, CategoryFeature(self.name, tuple(shown)).encode(self.values))] if shown else []
 
     def describe(self) -> str:
         keys, counts = self.values.keys, self.values.counts()

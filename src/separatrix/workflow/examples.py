@@ -3,10 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from separatrix.core.errors import InputError
-from separatrix.core.types import Bools, Data, Ints
+from separatrix.core.types import Bools, Data
 from separatrix.features.design import Design
 from separatrix.features.spelling import key_of
 from separatrix.io.files import PathLike, open_binary
@@ -18,55 +16,50 @@ from separatrix.model.libsvm_inputs import LABEL_COLUMN, LibsvmInputs, is_libsvm
 from separatrix.model.table_inputs import TableInputs
 from separatrix.workflow.columns import Column, LeftOut
 from separatrix.workflow.roles import Role, declared_roles, read_column
-from separatrix.workflow.target import read_target
+from separatrix.workflow.target import ClassTarget, Target, read_target
 
 Choices = Mapping[Role, Sequence[str | int]]
+Inputs = TableInputs | LibsvmInputs
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    classes: Classes
-    y: Ints
+    target: Target
     columns: Sequence[Column]
     # Fits features on the marked rows alone, and returns them with the matrix of all rows.
-    featurise: Callable[[Bools], tuple[TableInputs | LibsvmInputs, Data]]
+    featurise: Callable[[Bools], tuple[Inputs, Data]]
 
 
-def read_examples(data: Source, target: str | int | None, choices: Choices, options: ReadOptions) -> Examples:
+def read_examples(
+    data: Source, target: str | int | None, task: str | None, choices: Choices, options: ReadOptions
+) -> Examples:
     if not is_libsvm_file(data):
-        return _from_table(data, target, choices, options)
-    if (
-        target is not None
-        or choices["number"]
-        or choices["ignore"]
-        or set(choices["category"]) - {LABEL_COLUMN}
-    ):
+        return _from_table(data, target, task, choices, options)
+    if target is not None or any(choices.values()):
         raise InputError(
             f"{data}: this is a LIBSVM file, whose lines begin with their label and have no named columns. "
             f"Leave out --target, --number, --category and --ignore."
         )
-    return _from_libsvm(data, declared_classes=bool(choices["category"]))
+    return _from_libsvm(data, task)
 
 
-def _from_table(data: Source, target: str | int | None, choices: Choices, options: ReadOptions) -> Examples:
-    mentioned = [target, *(name for names in choices.values() for name in names)]
+def _from_table(
+    data: Source, wanted: str | int | None, task: str | None, choices: Choices, options: ReadOptions
+) -> Examples:
+    mentioned = [wanted, *(name for names in choices.values() for name in names)]
     table = read_table(data, [name for name in mentioned if isinstance(name, str)], options)
     names = table.frame.columns
-    if target is None:
+    if wanted is None:
         which = listed([quoted(name) for name in names], 12) if table.has_header else f"1 to {len(names)}"
         raise InputError(
             f"{table.source}: say which column to predict with --target. The columns are {which}."
         )
-    target = table.find(target)
+    target_name = table.find(wanted)
     declared = declared_roles(table, choices)
-    if declared.get(target, "category") != "category":
-        raise InputError(f"Column {quoted(target)} is the target, so it cannot go to --{declared[target]}.")
-
-    classes, labelled, y = read_target(table, target, target in declared)
-    table = table.filter(labelled)
-    sorted_by_label = int(np.count_nonzero(np.diff(y))) < len(classes.labels)
+    target, labelled = read_target(table, target_name, task, declared.get(target_name))
+    table, is_sorted = table.filter(labelled), target.is_sorted()
     columns = [
-        read_column(table, name, declared.get(name), sorted_by_label) for name in names if name != target
+        read_column(table, name, declared.get(name), is_sorted) for name in names if name != target_name
     ]
     used = [column for column in columns if not isinstance(column, LeftOut)]
     if not used:
@@ -79,17 +72,18 @@ def _from_table(data: Source, target: str | int | None, choices: Choices, option
         features, blocks = zip(*(column.fit(rows) for column in used), strict=True)
         return TableInputs(tuple(names), has_header, features), Design(blocks).to_matrix()
 
-    return Examples(classes, y, columns, featurise)
+    return Examples(target, columns, featurise)
 
 
-def _from_libsvm(path: PathLike, declared_classes: bool) -> Examples:
+def _from_libsvm(path: PathLike, task: str | None) -> Examples:
     file = read_libsvm_file(path)
     if file.X.shape[1] == 0:
         raise InputError(f"{path}: there are labels, but no features to learn from.")
-    table = label_table(file.labels, str(path))
-    classes, _, y = read_target(table, LABEL_COLUMN, declared_classes)
+    target, _ = read_target(label_table(file.labels, str(path)), LABEL_COLUMN, task, role=None)
+    if isinstance(target, ClassTarget):
+        target = replace(target, output=_spelled_as_in(path, target.output))
     inputs = LibsvmInputs(int(file.X.shape[1]), int(file.index_base))
-    return Examples(_spelled_as_in(path, classes), y, [], lambda rows: (inputs, file.X))
+    return Examples(target, [], lambda rows: (inputs, file.X))
 
 
 def _spelled_as_in(path: PathLike, classes: Classes) -> Classes:

@@ -1,34 +1,153 @@
-"""The learners that `train` offers. This module imports none of them until one is asked for."""
+"""The learners that `train` offers, and the estimator behind each for classes and for a quantity."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
+import separatrix as sx  # Its names load on first use, so only the chosen estimator is imported.
 from separatrix.core.errors import InputError
+from separatrix.core.types import Data
+from separatrix.features.numbers import NumberFeature
+from separatrix.io.notes import quoted
+from separatrix.model.classes import Classes
+from separatrix.model.quantity import Quantity
+from separatrix.model.table_inputs import TableInputs
+from separatrix.workflow.examples import Inputs
+from separatrix.workflow.settings import Settings
+from separatrix.workflow.task import CLASSIFICATION, REGRESSION
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What an estimator is about to be fitted on."""
+
+    inputs: Inputs
+    X: Data
+    rows: int  # Those that have weight.
+    deviation: float  # What the target was divided by.
 
 
 @dataclass(frozen=True)
 class Learner:
     title: str
-    module: str
-    estimator: str
-    scores_are_log_odds: bool = False
+    build: Callable[[Settings, Problem], Any]
 
-    def build(self, **settings: Any) -> Any:
-        """Make the estimator, with those of the settings that it has."""
-        estimator = getattr(import_module(f"separatrix.estimators.{self.module}"), self.estimator)()
-        return estimator.set_params(
-            **{name: settings[name] for name in settings.keys() & estimator.get_params()}
-        )
 
+def _logistic(settings: Settings, problem: Problem) -> Any:
+    settings.switch("probabilities")  # It always has them.
+    penalty = settings.choice("penalty", "l2", "l1", "elastic-net", "none")
+    if penalty == "none":
+        return sx.LogisticRegression(penalty=None)
+    l1_ratio = settings.number("l1_ratio", 0.5) if penalty == "elastic-net" else float(penalty == "l1")
+    return sx.LogisticRegression(C=settings.number("C", 1), l1_ratio=l1_ratio)
+
+
+def _svm(settings: Settings, problem: Problem) -> Any:
+    svm = sx.LinearSVC(C=settings.number("C", 1), probability=settings.switch("probabilities"))
+    if settings.choice("multi_class", "ovr", "crammer-singer") != "ovr":
+        return svm.set_params(multi_class="crammer_singer")
+    penalty = settings.choice("penalty", "l2", "l1")
+    loss = settings.choice("loss", "squared-hinge", *(["hinge"] if penalty == "l2" else []))
+    return svm.set_params(penalty=penalty, loss=loss.replace("-", "_"))
+
+
+def _perceptron(settings: Settings, problem: Problem) -> Any:
+    # The last plane is a matter of luck unless the classes are separable, and then it is the pocket's too.
+    variant = settings.choice("variant", "pocket", "averaged", "plain")
+    return sx.Perceptron(
+        pocket=variant == "pocket",
+        average=variant == "averaged",
+        probability=settings.switch("probabilities"),
+    )
+
+
+def _naive_bayes(settings: Settings, problem: Problem) -> Any:
+    settings.switch("probabilities")  # It always has them.
+    if isinstance(problem.inputs, TableInputs):
+        return _mixed_bayes(problem.inputs, settings.number("alpha", 1))
+    # Counts of words are never negative, and most are zero. Anything else is taken for measurements.
+    X = problem.X
+    if X.data.min(initial=0) >= 0 and 2 * X.count_nonzero() <= X.shape[0] * X.shape[1]:
+        return sx.MultinomialNB(alpha=settings.number("alpha", 1))
+    return sx.PooledGaussianNB()
+
+
+def _mixed_bayes(inputs: TableInputs, alpha: float) -> Any:
+    """A number is Gaussian. Its flag for an empty cell, and each category, is a group of its own."""
+    from separatrix.estimators.mixed_bayes import MixedNB
+
+    numbers, groups, end = [], [], 0
+    for feature in inputs.features:
+        start, end = end, end + feature.width
+        if isinstance(feature, NumberFeature):
+            numbers.append(start)
+            start += 1
+        if start < end:
+            groups.append(range(start, end))
+    return MixedNB(numbers, groups=groups, alpha=alpha)
+
+
+def _ridge_classifier(settings: Settings, problem: Problem) -> Any:
+    return sx.RidgeClassifier(alpha=settings.number("alpha", 1))
+
+
+def _least_squares(settings: Settings, problem: Problem) -> Any:
+    return sx.LinearRegression()
+
+
+def _ridge(settings: Settings, problem: Problem) -> Any:
+    return sx.Ridge(alpha=settings.number("alpha", 1))
+
+
+def _lasso(settings: Settings, problem: Problem) -> Any:
+    return sx.Lasso(alpha=_mean_loss_alpha(settings, problem))
+
+
+def _elastic_net(settings: Settings, problem: Problem) -> Any:
+    return sx.ElasticNet(alpha=_mean_loss_alpha(settings, problem), l1_ratio=settings.number("l1_ratio", 0.5))
+
+
+def _mean_loss_alpha(settings: Settings, problem: Problem) -> float:
+    """Against a mean loss, 1 would zero every weight. 1 / rows is as strong as ridge's default."""
+    return settings.number("alpha", 1 / problem.rows)
+
+
+def _svr(settings: Settings, problem: Problem) -> Any:
+    is_squared = settings.choice("loss", "absolute", "squared") == "squared"
+    return sx.LinearSVR(
+        C=settings.number("C", 1),
+        epsilon=settings.number("epsilon", 0) / problem.deviation,
+        loss="squared_epsilon_insensitive" if is_squared else "epsilon_insensitive",
+    )
+
+
+LEAST_SQUARES = Learner("Least squares", _least_squares)
+_RIDGE_CLASSIFIER = Learner("Ridge classifier", _ridge_classifier)
 
 LEARNERS = {
-    "logistic": Learner("Logistic regression", "logistic", "LogisticRegression", scores_are_log_odds=True),
-    "svm": Learner("Support vector machine", "svm", "LinearSVC"),
+    "logistic": {CLASSIFICATION: Learner("Logistic regression", _logistic)},
+    "svm": {
+        CLASSIFICATION: Learner("Support vector machine", _svm),
+        REGRESSION: Learner("Support vector regression", _svr),
+    },
+    "perceptron": {CLASSIFICATION: Learner("Perceptron", _perceptron)},
+    "naive-bayes": {CLASSIFICATION: Learner("Naive Bayes", _naive_bayes)},
+    "least-squares": {CLASSIFICATION: _RIDGE_CLASSIFIER, REGRESSION: LEAST_SQUARES},
+    "ridge": {CLASSIFICATION: _RIDGE_CLASSIFIER, REGRESSION: Learner("Ridge regression", _ridge)},
+    "lasso": {REGRESSION: Learner("Lasso", _lasso)},
+    "elastic-net": {REGRESSION: Learner("Elastic net", _elastic_net)},
 }
+DEFAULT_LEARNERS = {CLASSIFICATION: "logistic", REGRESSION: "ridge"}
 
 
-def find_learner(name: str) -> Learner:
-    if name not in LEARNERS:
-        raise InputError(f'There is no learner "{name}". Choose from {", ".join(LEARNERS)}.')
-    return LEARNERS[name]
+def find_learner(name: str, output: Classes | Quantity) -> Learner:
+    by_task = LEARNERS[name]
+    if output.task in by_task:
+        return by_task[output.task]
+    (its_task,) = by_task
+    suitable = ", ".join(other for other in LEARNERS if output.task in LEARNERS[other])
+    holds = "classes" if output.task == CLASSIFICATION else "a quantity"
+    raise InputError(
+        f"The {name} learner is for {its_task}, but column {quoted(output.column)} is read as {holds}. "
+        f"Choose from {suitable}; or pass --task {its_task}."
+    )

@@ -15,7 +15,7 @@ from separatrix.io.notes import quoted
 from separatrix.io.table import Numbers, Table, holds_plain_values
 from separatrix.io.written_numbers import Readings
 from separatrix.workflow.columns import CategoryColumn, Column, LeftOut, NumberColumn
-from separatrix.workflow.identifiers import is_named_like_an_id, is_running_number
+from separatrix.workflow.identifiers import is_named_like_a_year, is_named_like_an_id, is_running_number
 
 Role = Literal["number", "category", "ignore"]
 
@@ -43,30 +43,30 @@ def declared_roles(table: Table, choices: Mapping[Role, Sequence[str | int]]) ->
     return roles
 
 
-def read_column(table: Table, name: str, declared: Role | None, sorted_by_label: bool) -> Column:
+def read_column(table: Table, name: str, declared: Role | None, sorted_by_target: bool) -> Column:
     report(f"Reading column {quoted(name)}")
     if declared == "ignore":
         return LeftOut(name, "as asked", as_asked=True)
     if declared == "category":
         return CategoryColumn(name, Categories.of(table.cells(name)))
     if declared == "number":
-        return _declared_numbers(table, name)
+        return declared_numbers(table, name)
 
     cells = table[name]
     if cells.dtype.is_temporal():
         return LeftOut(name, _NO_DATES)
     if not holds_plain_values(cells):
         return LeftOut(name, f"{cells.dtype} values are not supported")
-    unit = _usual_unit(cells)
+    unit = usual_unit(cells)
     if unit or cells.dtype.is_numeric() or (cells.dtype == pl.String and _may_hold_numbers(cells)):
         numbers = table.numbers(name, unit)
         if _are_numbers(table, name, numbers):
-            return _guess_from_numbers(table, NumberColumn(name, numbers.values, unit=unit), sorted_by_label)
+            return _guess_from_numbers(table, NumberColumn(name, numbers.values, unit=unit), sorted_by_target)
     return _guess_from_text(name, cells)
 
 
-def _declared_numbers(table: Table, name: str) -> NumberColumn:
-    unit = _usual_unit(table.cells(name), fewest_values=0)
+def declared_numbers(table: Table, name: str) -> NumberColumn:
+    unit = usual_unit(table.cells(name), fewest_values=0)
     values, strays = table.numbers(name, unit)
     if np.isnan(values).all():
         raise InputError(
@@ -82,7 +82,7 @@ def _sample(cells: pl.Series) -> pl.Series:
     return known.gather_every(1 + len(known) // _SAMPLE_ROWS)
 
 
-def _usual_unit(cells: pl.Series, fewest_values: int = _FEW_VALUES) -> str:
+def usual_unit(cells: pl.Series, fewest_values: int = _FEW_VALUES) -> str:
     """Return the unit, such as "kg", that nearly every cell ends in. A few sizes ("8 GB") are categories."""
     if cells.dtype != pl.String or not cells.head(_SAMPLE_ROWS).cast(pl.Float64, strict=False).has_nulls():
         return ""
@@ -92,6 +92,11 @@ def _usual_unit(cells: pl.Series, fewest_values: int = _FEW_VALUES) -> str:
         return ""
     unit = str(units.mode().min())
     return unit if 10 * int((units == unit).sum()) >= 9 * len(written) else ""
+
+
+def are_codes(cells: pl.Series) -> bool:
+    """Leading zeros, as in the postcode 02134, show that digits name something and do not count it."""
+    return cells.dtype == pl.String and bool(cells.str.contains(r"^0\d{3,}$").any())
 
 
 def _may_hold_numbers(cells: pl.Series) -> bool:
@@ -121,17 +126,16 @@ def _are_numbers(table: Table, name: str, numbers: Numbers) -> bool:
     return False
 
 
-def _guess_from_numbers(table: Table, column: NumberColumn, sorted_by_label: bool) -> Column:
+def _guess_from_numbers(table: Table, column: NumberColumn, sorted_by_target: bool) -> Column:
     name, values = column.name, column.values
     cells = table[name]
     known = values[~np.isnan(values)]
     if len(known) == len(values) and known.min() == known.max():
         return LeftOut(name, "the same in every row")
     if np.isfinite(known).all() and (known == np.round(known)).all():
-        if is_running_number(known, sorted_by_label):
+        if is_running_number(known, sorted_by_target) and not is_named_like_a_year(name):
             return LeftOut(name, "a running number or id")
-        is_code = cells.dtype == pl.String and cells.str.contains(r"^0\d{3,}$").any()
-        if is_code or is_named_like_an_id(name):
+        if are_codes(cells) or is_named_like_an_id(name):
             return _guess_from_text(name, cells)
     table.refuse_extremes(name, values)
     return column

@@ -1,31 +1,114 @@
-"""Reading the column to be predicted, and refusing one that no classifier could learn."""
+"""The column to be predicted: reading it, and all that training does differently for its two sorts."""
 
 import shlex
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_CLASSES
-from separatrix.core.types import Bools, Ints
+from separatrix.core.types import Bools, Floats, Ints, Labels
+from separatrix.evaluation.held_out import shuffled_folds, stratified_folds
+from separatrix.features.numbers import NumberFeature
 from separatrix.io.notes import counted, listed, note, quoted
 from separatrix.io.table import Table
 from separatrix.model.classes import Classes
+from separatrix.model.quantity import Quantity
+from separatrix.workflow.roles import Role, declared_numbers, usual_unit
+from separatrix.workflow.task import CLASSIFICATION, REGRESSION, guess_task
 
-# More distinct values than these are measurements rather than classes, unless they count up from 0 or 1.
-_MOST_FRACTIONS = 10
-_MOST_WHOLE_NUMBERS = 30
+_TASK_OF_ROLE = {"category": CLASSIFICATION, "number": REGRESSION}
+_MOST_LONE_CLASSES = 10
 
 
-def read_target(table: Table, column: str, declared_classes: bool) -> tuple[Classes, Bools, Ints]:
-    """Return the classes, which rows have a label, and the class of each of those."""
+class Scaled(NamedTuple):
+    """What a learner is shown: the target is `mean + deviation × y`."""
+
+    y: Labels
+    mean: float = 0.0
+    deviation: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class ClassTarget:
+    output: Classes
+    y: Ints
+
+    def is_sorted(self) -> bool:
+        return int(np.count_nonzero(np.diff(self.y))) < len(self.output.labels)
+
+    def folds(self, seed: int) -> list[Bools]:
+        return stratified_folds(self.y, seed)
+
+    def scaled(self, rows: Bools) -> Scaled:
+        return Scaled(self.y)
+
+    def summary(self) -> dict[str, Any]:
+        return {"classes": dict(zip(self.output.labels, np.bincount(self.y).tolist(), strict=True))}
+
+
+@dataclass(frozen=True, eq=False)
+class QuantityTarget:
+    output: Quantity
+    y: Floats
+
+    def is_sorted(self) -> bool:
+        """Allow for a few steps the wrong way, as in a file that is sorted within each region."""
+        directions = np.sign(np.diff(self.y))
+        return bool(abs(directions.sum()) >= 0.8 * np.count_nonzero(directions))
+
+    def folds(self, seed: int) -> list[Bools]:
+        return shuffled_folds(len(self.y), seed)
+
+    def scaled(self, rows: Bools) -> Scaled:
+        """Standardise by the marked rows, so that a penalty means the same in dollars and in millions."""
+        scale = NumberFeature.fit(self.output.column, self.y, rows)
+        return Scaled(np.where(rows, scale.encode(self.y).value, 0), scale.mean, scale.deviation)
+
+    def summary(self) -> dict[str, Any]:
+        return {"range": [float(self.y.min()), float(self.y.max())], "unit": self.output.unit}
+
+
+Target: TypeAlias = ClassTarget | QuantityTarget
+
+
+def read_target(table: Table, column: str, task: str | None, role: Role | None) -> tuple[Target, Bools]:
+    """Return the target of the rows that have one, and which rows those are."""
+    if role and (role not in _TASK_OF_ROLE or task not in (None, _TASK_OF_ROLE[role])):
+        of_task = f" of a {task}" if task else ""
+        raise InputError(f"Column {quoted(column)} is the target{of_task}, so it cannot go to --{role}.")
+    task = _TASK_OF_ROLE[role] if role else task
+    if (task or guess_task(table, column)) == REGRESSION:
+        return _read_quantity(table, column, forgive_words=role == "number")
+    return _read_classes(table, column, as_asked=task is not None)
+
+
+def _read_quantity(table: Table, column: str, forgive_words: bool) -> tuple[QuantityTarget, Bools]:
+    unit = usual_unit(table.cells(column), fewest_values=0)
+    values, strays = table.numbers(column, unit)
+    if strays.any() and np.isnan(values).all():
+        raise InputError(
+            f"{table.describe_first(column, strays)}, and no numbers. Regression needs a quantity: "
+            f"choose another target, or leave the task to be guessed."
+        )
+    if strays.any() and not forgive_words:
+        raise InputError(
+            f"{table.describe_first(column, strays)}, but a quantity must be a number. Fix the cell, or pass "
+            f"--number {shlex.quote(column)} to leave out such rows, or --task classification."
+        )
+    quantity = Quantity(column, declared_numbers(table, column).empty_words if strays.any() else (), unit)
+    labelled, y = quantity.read(table, column)
+    if y.min() == y.max():
+        raise InputError(
+            f"{table.source}: column {quoted(column)} has only one value, {y[0]:g}. Training needs more."
+        )
+    return QuantityTarget(quantity, y), labelled
+
+
+def _read_classes(table: Table, column: str, as_asked: bool) -> tuple[ClassTarget, Bools]:
     about = f"{table.source}: column {quoted(column)}"
     cells = table.cells(column)
-    if not declared_classes and _is_continuous(table, column):
-        raise InputError(
-            f"{about} holds {cells.n_unique():,} different numbers, so it looks like a quantity, and only "
-            f"classes can be predicted. Choose another target or group the values; if they are classes, "
-            f"pass --category {shlex.quote(column)}."
-        )
     if (distinct := cells.n_unique()) > MAX_CLASSES:
         raise InputError(f"{about} has {distinct:,} different values; the limit is {MAX_CLASSES:,} classes.")
 
@@ -37,25 +120,11 @@ def read_target(table: Table, column: str, declared_classes: bool) -> tuple[Clas
             f"{about} has only one class, {quoted(classes.labels[0])}. Training needs two or more."
         )
     lone = [quoted(classes.labels[code]) for code in np.flatnonzero(counts == 1)]
-    if len(lone) == len(y) or (not declared_classes and len(lone) > max(len(y) / 2, _MOST_FRACTIONS)):
+    if len(lone) == len(y) or (not as_asked and len(lone) > max(len(y) / 2, _MOST_LONE_CLASSES)):
         raise InputError(
             f"{about} has {len(counts):,} different values in {counted(len(y), 'row')}, too few rows of "
-            f"each class to learn from. Choose another target, or add rows."
+            f"each class to learn from. Choose another target, or add rows. Amounts need --task regression."
         )
     if lone:
         note(f"{about} has only one row of {listed(lone)}. Held out, such a row is always a mistake.")
-    return classes, labelled, y
-
-
-def _is_continuous(table: Table, column: str) -> bool:
-    if table[column].n_unique() <= _MOST_FRACTIONS:
-        return False
-    values, strays = table.numbers(column)
-    known = values[~np.isnan(values)]
-    if len(known) <= 9 * strays.sum():
-        return False
-    distinct = np.unique(known)
-    if (distinct != np.round(distinct)).any():
-        return len(distinct) > _MOST_FRACTIONS
-    are_class_numbers = distinct[0] in (0, 1) and distinct[-1] < 1.1 * len(distinct)
-    return 2 * len(distinct) > len(known) or (len(distinct) > _MOST_WHOLE_NUMBERS and not are_class_numbers)
+    return ClassTarget(classes, y), labelled

@@ -1,26 +1,28 @@
-"""`train`: read, test on held-out rows, then fit on all of them."""
+"""`train`: read, fit on all rows, and test the same recipe on held-out rows."""
 
-import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from separatrix.core.errors import InputError
-from separatrix.core.linear import LinearModel, decide
 from separatrix.core.progress import report
-from separatrix.core.types import Bools, Ints
-from separatrix.evaluation.held_out import HeldOutError, held_out_error
-from separatrix.io.notes import DataWarning, listed, quoted
+from separatrix.core.types import Bools, Labels
+from separatrix.evaluation.held_out import HeldOut, hold_out
+from separatrix.io.notes import DataWarning, listed, note, quoted
 from separatrix.io.tables import ReadOptions, Source, is_path
-from separatrix.model.links import Logit
 from separatrix.model.model import Model
 from separatrix.workflow.columns import LeftOut
 from separatrix.workflow.examples import Choices, Examples, read_examples
-from separatrix.workflow.learners import find_learner
+from separatrix.workflow.fitting import Fit, fit
+from separatrix.workflow.learners import DEFAULT_LEARNERS, LEARNERS
+from separatrix.workflow.settings import Settings
+from separatrix.workflow.task import TASKS
+from separatrix.workflow.uncertainty import measure_uncertainty
 
 Names = str | int | Sequence[str | int]
 
@@ -33,60 +35,63 @@ def train(
     data: Source,
     target: str | int | None = None,
     *,
-    learner: str = "logistic",
-    C: float = 1.0,
+    learner: str | None = None,
+    task: str | None = None,
+    inference: bool = False,
     seed: int = 0,
     number: Names = (),
     category: Names = (),
     ignore: Names = (),
     encoding: str = "utf-8",
     decimal: str | None = None,
+    **options: Any,
 ) -> Model:
-    """Train a classifier on a CSV or LIBSVM file, or on a Polars, pandas or Arrow table.
+    """Train a model on a CSV or LIBSVM file, or on a Polars, pandas or Arrow table.
 
-    `target` is the column to predict, by name or counting from 1; a LIBSVM file needs none. `number`,
-    `category` and `ignore` override the roles guessed for columns. A smaller `C` holds the weights
-    closer to zero. `seed` shuffles the folds. The held-out error is `model.summary["error"]`.
+    `target` is the column to predict, by name or counting from 1; a LIBSVM file needs none. `task` is
+    "classification" or "regression", and is guessed from the target if left out. `number`, `category`
+    and `ignore` override the roles guessed for columns. `seed` shuffles the folds.
+
+    `learner` is "logistic" (the default for classes), "svm", "perceptron", "naive-bayes", "least-squares",
+    "ridge" (the default for a quantity), "lasso" or "elastic-net". Its `options` are those that it has of
+    `C`, `alpha`, `penalty`, `l1_ratio`, `loss`, `multi_class`, `variant`, `epsilon` and `probabilities`.
+
+    The held-out error is `model.summary["error"]`: the share of mistakes, or for regression the RMSE.
+    With `inference`, `model.inference` holds the standard errors of an unpenalised fit.
     """
-    method = find_learner(learner)
-    if not 0 < C < math.inf:
-        raise InputError(f"C must be a finite number above 0, not {C}.")
-    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
-        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed}.")
+    _check_before_reading(learner, task, seed, options)
     choices: Choices = {
         "number": _as_list(number),
         "category": _as_list(category),
         "ignore": _as_list(ignore),
     }
-
     report("Reading the rows")
-    examples = read_examples(data, target, choices, ReadOptions(encoding, decimal))
+    examples = read_examples(data, target, task, choices, ReadOptions(encoding, decimal))
     _warn_of_left_out(examples)
-    y = examples.y
-
-    def fit_and_predict(rows: Bools) -> Ints:
-        _, X = examples.featurise(rows)
-        estimator = method.build(C=C, random_state=seed).fit(X, y, sample_weight=rows.astype(np.float64))
-        return np.asarray(estimator.predict(X))
-
-    held_out = held_out_error(fit_and_predict, y, seed)
+    output = examples.target.output
+    learner = learner or DEFAULT_LEARNERS[output.task]
 
     report("Fitting on all rows")
-    inputs, X = examples.featurise(np.ones(len(y), bool))
-    estimator = method.build(C=C, random_state=seed).fit(X, y)
-    linear = LinearModel(np.array(estimator.coef_, np.float64), np.array(estimator.intercept_, np.float64))
-    summary = {
-        **_summarise(examples, held_out, decide(linear.scores(X))),
-        "features": inputs.width,
-        "learner": learner,
-        "C": float(C),
-        "seed": int(seed),
-        "converged": bool(np.all(getattr(estimator, "converged_", True))),
-    }
-    link = Logit() if method.scores_are_log_odds else None
-    return Model(
-        inputs, linear, examples.classes, link, summary, Path(data).absolute() if is_path(data) else None
-    )
+    final = fit(examples, np.ones(len(examples.target.y), bool), learner, options, seed)
+    held_out = _test(examples, learner, options, seed)
+    summary = {**_summarise(examples, final, held_out), "learner": learner, "seed": int(seed)}
+    found = measure_uncertainty(examples, final) if inference else None
+    if inference:
+        summary["inference"] = found and found.to_dict()
+    source = Path(data).absolute() if is_path(data) else None
+    return Model(final.inputs, final.linear(), output, final.link(), summary, source, found)
+
+
+def _check_before_reading(
+    learner: str | None, task: str | None, seed: int, options: Mapping[str, Any]
+) -> None:
+    if learner not in (None, *LEARNERS):
+        raise InputError(f"There is no learner {quoted(learner)}. Choose from {', '.join(LEARNERS)}.")
+    if task not in (None, *TASKS):
+        raise InputError(f"--task takes {' or '.join(TASKS)}, not {quoted(task)}.")
+    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
+        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed}.")
+    Settings(options)
 
 
 def _as_list(names: Names) -> list[str | int]:
@@ -100,20 +105,41 @@ def _warn_of_left_out(examples: Examples) -> None:
         warnings.warn(f"Left out {reasons}.", LeftOutWarning, stacklevel=3)
 
 
-def _summarise(examples: Examples, held_out: HeldOutError, answers: Ints) -> dict[str, Any]:
-    y, labels = examples.y, examples.classes.labels
-    counts = np.bincount(y)
+def _test(examples: Examples, learner: str, options: Mapping[str, Any], seed: int) -> HeldOut:
+    options = {
+        **options,
+        "probabilities": False,
+    }  # Calibration takes folds of its own, and changes no answer.
+
+    def fit_and_predict(rows: Bools) -> Labels:
+        return fit(examples, rows, learner, options, seed).answers()
+
+    # A fold's own warning would be taken for one about the saved model.
+    with warnings.catch_warnings(record=True, action="always", category=ConvergenceWarning) as caught:
+        held_out = hold_out(fit_and_predict, examples.target.y, examples.target.folds(seed))
+    if any(warning.category is ConvergenceWarning for warning in caught):
+        note("In some folds the fit reached no optimum, so the held-out error is approximate.")
+    return held_out
+
+
+def _summarise(examples: Examples, final: Fit, held_out: HeldOut) -> dict[str, Any]:
+    output, y, linear = examples.target.output, examples.target.y, final.linear()
+    tested = output.judge(y[held_out.tested], held_out.answers).to_dict()
+    trained = output.judge(y, output.decide(linear.scores(final.X))).to_dict()
     return {
+        "task": output.task,
+        **tested,
         "rows": len(y),
-        "error": held_out.error,
-        "interval": list(held_out.interval),
-        "held_out_rows": held_out.rows,
+        "held_out_rows": tested["rows"],
         "folds": held_out.folds,
         "folds_run": held_out.folds_run,
-        "training_error": float(np.mean(answers != y)),
-        "baseline_error": float(np.mean(counts.argmax() != y)),
-        "commonest_class": labels[counts.argmax()],
-        "target": examples.classes.column,
-        "classes": dict(zip(labels, counts.tolist(), strict=True)),
+        **{f"training_{key}": trained[key] for key in ("error", "r2") if key in trained},
+        "target": output.column,
+        **examples.target.summary(),
         "columns": [{"name": c.name, "role": c.role, "detail": c.describe()} for c in examples.columns],
+        "features": final.inputs.width,
+        "features_used": int(linear.weights.any(axis=0).sum()),
+        "method": final.learner.title,
+        "settings": final.settings.in_effect,
+        "converged": final.converged,
     }

@@ -1,0 +1,37 @@
+"""Lines and grids on stdout. Users' words go in as `Text`, so they are never read as markup."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from separatrix.cli.text import printable
+
+
+def show_grid(rows: Iterable[Sequence[Text]]) -> None:
+    grid = Table.grid(padding=(0, 3))
+    for row in rows:
+        grid.add_row(*row)
+    for column in grid.columns:
+        column.overflow = "fold"
+    _print(Padding(grid, (1, 0, 0, 2), expand=False))
+
+
+def text(words: str, style: str = "") -> Text:
+    return Text(printable(words), style)
+
+
+def say(*pieces: str | Text) -> None:
+    _print(Text.assemble(*(text(piece) if isinstance(piece, str) else piece for piece in pieces)))
+
+
+def _print(renderable: Text | Padding) -> None:
+    # A file or a pipe has no right edge to wrap at.
+    console = Console(width=None if sys.stdout.isatty() else 1000)
+    with console.capture() as capture:
+        console.print(renderable)
+    for line in capture.get().splitlines():
+        print(line.rstrip())

@@ -1,0 +1,51 @@
+"""The options of `train` that choose and adjust the learner. One that is left out is None."""
+
+from typing import Annotated
+
+from typer import Option
+
+Learner = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="logistic (the default for classes), svm, perceptron, naive-bayes, least-squares, "
+        "ridge (the default for a quantity), lasso or elastic-net.",
+    ),
+]
+Task = Annotated[
+    str | None, Option(metavar="KIND", help="classification or regression. Guessed from the target.")
+]
+Cost = Annotated[
+    float | None,
+    Option(
+        "-C", metavar="NUMBER", help="logistic, svm: smaller values hold the weights nearer 0. Default 1."
+    ),
+]
+Alpha = Annotated[
+    float | None,
+    Option(
+        metavar="NUMBER",
+        help="ridge, lasso, elastic-net: larger values hold the weights nearer 0. naive-bayes: smoothing.",
+    ),
+]
+Penalty = Annotated[
+    str | None, Option(metavar="NAME", help="logistic: l2, l1, elastic-net or none. svm: l2 or l1.")
+]
+L1Ratio = Annotated[
+    float | None, Option(metavar="NUMBER", help="The share of L1 in an elastic net. Default 0.5.")
+]
+Loss = Annotated[
+    str | None,
+    Option(metavar="NAME", help="svm: squared-hinge or hinge; for a quantity, absolute or squared."),
+]
+MultiClass = Annotated[
+    str | None, Option(metavar="NAME", help="svm: ovr (each class against the rest) or crammer-singer.")
+]
+Epsilon = Annotated[
+    float | None,
+    Option(metavar="NUMBER", help="svm for a quantity: a miss this small, in its units, is free. Default 0."),
+]
+Probabilities = Annotated[
+    bool, Option("--probabilities", help="svm, perceptron: add probabilities, calibrated out of fold.")
+]
+Variant = Annotated[str | None, Option(metavar="NAME", help="perceptron: pocket, averaged or plain.")]

@@ -92,7 +92,7 @@ def test_evaluation_counts_mistakes_and_unknown_labels(model):
 
 def test_an_svm_offers_no_probabilities():
     model = sx.train(TABLE, "churn", learner="svm")
-    assert model.predict_table(TABLE, keep=["home"]).columns == ["home", "prediction"]
+    assert model.predict_table(TABLE, keep="home").columns == ["home", "prediction"]
     with pytest.raises(sx.InputError, match="no probabilities"):
         model.predict_proba(TABLE)
 

@@ -82,6 +82,7 @@ class Model:
 
     def predict_table(self, data: Source, keep: Sequence[str | int] = (), **options: Any) -> pl.DataFrame:
         """Return what `separatrix predict` writes: kept columns, `prediction`, then any probabilities."""
+        keep = [keep] if isinstance(keep, str) else keep
         table, scores = self._score(data, options)
         answers = {"prediction": self.output.written_answers(scores)}
         if self.link:

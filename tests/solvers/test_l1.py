@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from oracles import objective
-from problems import awkward, gaussian, text_like
+from problems import awkward, gaussian, labelled, text_like
 from scipy import sparse
 from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import separatrix as sx
+from separatrix.solvers.l1 import working_set
 
 CLASSIFIERS = [("logistic", 1.0), ("logistic", 0.4), ("squared_hinge", 1.0)]
 
@@ -133,6 +134,17 @@ def test_a_timestamp_and_useless_columns(loss, l1_ratio, container, n_classes):
     assert (model.coef_[:, 3:6] == 0).all()
     reached = value(loss, l1_ratio, model.coef_, model.intercept_, X, y, 1, None)
     assert reached <= optimum(loss, l1_ratio, X, y, np.ones(300), 1) * (1 + 1e-6)
+
+
+@pytest.mark.parametrize(("loss", "l1_ratio"), CLASSIFIERS)
+def test_dependent_columns_where_no_hessian_is_formed(loss, l1_ratio, monkeypatch):
+    monkeypatch.setattr(working_set, "_GRAM_COORDINATES", 0)
+    rng = np.random.default_rng(0)
+    X = sparse.csr_array(np.hstack([np.eye(5)[rng.integers(5, size=2000)] for _ in range(8)]))
+    y = labelled(rng, X)
+    model = classifier(loss, l1_ratio, C=10, max_iter=30).fit(X, y)
+    reached = value(loss, l1_ratio, model.coef_, model.intercept_, X, y, 10, None)
+    assert reached <= optimum(loss, l1_ratio, X, y, np.ones(2000), 10) * (1 + 1e-6)
 
 
 def test_penalty_and_l1_ratio_both_work():

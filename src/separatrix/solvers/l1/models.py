@@ -4,6 +4,7 @@ Its last coordinate is the bias. Where that is free, the columns are centred, so
 tied to it: a change of `centre @ weights` must then be taken off the bias.
 """
 
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -21,6 +22,11 @@ from separatrix.solvers.conjugate_gradient import conjugate_gradient
 
 # A little extra curvature gives every coordinate some, and keeps dependent columns from tying.
 _DAMPING = 1e-11
+# Along dependent columns only the penalty slopes, and conjugate gradients would run off without this.
+_FACE_DAMPING = 1e-5
+_FACE_SOLVES = 20
+# A step with its sign changes stopped at zero is kept if it gains this share of what its slope promised.
+_GOOD_CLIP = 0.05
 
 
 class Model(Protocol):
@@ -48,7 +54,7 @@ class GramModel(Model):
     def __init__(
         self, columns: Data, weights: Floats, curvature: Floats, ridge: Floats, centre: Floats
     ) -> None:
-        matrix = DenseMatrix(np.ascontiguousarray(columns.toarray() if sparse.issparse(columns) else columns))
+        matrix = SparseMatrix(columns.tocsr()) if sparse.issparse(columns) else DenseMatrix(columns)
         self.centre, rows, units = centre, np.arange(len(weights)), Units(centre, np.ones(len(ridge)))
         if curvature.ndim == 1:
             self._hessian = matrix.gram(Sample(rows, weights * curvature), units, np.float64)
@@ -143,20 +149,28 @@ class ColumnModel(Model):
     def face_step(
         self, point: Floats, slopes: Floats, signs: Floats, support: Bools, accuracy: float
     ) -> Floats:
-        scales, limit = (
-            support / self._diagonals.T.reshape(support.shape),
-            20 + min(2 * int(support.sum()), 200),
-        )
-        direction = conjugate_gradient(
-            self.times, lambda residual: residual * scales, -slopes, accuracy, limit
-        )[0]
-        reach = np.where(signs * direction < 0, -point / direction, np.inf)
-        # Going as far as the first zero always gains. Going on, with others stopped at zero, may gain more.
-        first = min(float(reach.min()), 1)
-        for length in (1, 0.3, 0.1, 0.01, 0):
-            change = np.where(reach <= max(length, first), -point, max(length, first) * direction)
-            if length <= first or np.vdot(change, slopes + self.times(change) / 2) < 0:
-                break
+        diagonal, free = self._diagonals.T.reshape(support.shape), support.copy()
+        limit = 20 + min(2 * int(support.sum()), 200)
+        change: Floats = np.zeros(point.shape)
+        forces, so_far = slopes, 0.0
+        for _ in range(_FACE_SOLVES):
+            direction, _, _ = conjugate_gradient(
+                lambda vector: self.times(vector) + _FACE_DAMPING * diagonal * vector,
+                partial(np.multiply, free / diagonal),
+                -forces,
+                accuracy,
+                limit,
+            )
+            reach = np.where(signs * direction < 0, np.abs((point + change) / direction), np.inf)
+            clipped = np.where(reach <= 1, -point, change + direction)
+            value, first = float(np.vdot(clipped, slopes + self.times(clipped) / 2)), float(reach.min())
+            if first >= 1 or value <= so_far + _GOOD_CLIP * float(np.vdot(direction, forces)):
+                return clipped if value < so_far else change
+            # Stopping them all at zero spoils the step. Go as far as the first, and let the rest re-aim.
+            change = np.where(reach <= first, -point, change + first * direction)
+            free &= reach > first
+            forces = slopes + self.times(change)
+            so_far = float(np.vdot(change, slopes + forces)) / 2
         return change
 
     def _bent(self, scores: Floats) -> Floats:

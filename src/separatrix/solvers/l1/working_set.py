@@ -15,11 +15,9 @@ _NEARLY_FREE = 0.85
 _FEWEST_NEWCOMERS = 100
 _ROWS_PER_COLUMN = 30
 _FEWEST_ROWS = 4000
-# Limits for forming the Hessian: its side, and the cells of sparse columns made dense for it.
+# Limits for forming the Hessian: its side, and for a sparse X the multiplications for each entry of X.
 _GRAM_COORDINATES = 1000
-_GRAM_CELLS = 2_000_000
-# One-hot categories are only mildly sparse, and so dependent that iterative solves crawl: they get more room.
-_MILD_SPARSITY, _MILD_GRAM_CELLS = 20, 50_000_000
+_GRAM_WORK = 1500
 
 
 class WorkingSet:
@@ -67,8 +65,8 @@ class WorkingSet:
             weights, curvature = objective.weights[rows], np.full((len(rows), *objective.loss.shape), 1e-6)
         ridge = np.append(np.full(width, penalty.strength), penalty.bias_strength)
         n_coordinates = width * objective.n_planes
-        cells = _MILD_GRAM_CELLS if matrix.n_columns <= _MILD_SPARSITY * matrix.row_size else _GRAM_CELLS
-        is_small = n_coordinates <= _GRAM_COORDINATES and (not matrix.is_sparse or len(rows) * width <= cells)
+        is_cheap = not matrix.is_sparse or len(rows) * n_coordinates**2 <= _GRAM_WORK * max(matrix.size, 1e6)
+        is_small = n_coordinates <= _GRAM_COORDINATES and is_cheap
         if is_small or self._gathered is None or not np.array_equal(rows, self._gathered[0]):
             columns, traces = matrix.submatrix(rows, self.columns), weights * objective.loss.trace(curvature)
             centre = traces @ columns / traces.sum() if penalty.has_free_bias else np.zeros(width)

@@ -100,6 +100,14 @@ def test_dual_steps_alone_solve_text(loss, epsilon, intercept):
     assert -1e-6 <= reached(model, X, y) / optimum(model, X, y) - 1 <= model.gap_ + ROUNDING
 
 
+def test_copies_that_disagree_do_not_hold_up_the_rest():
+    X = text_like(1, 3000, 20_000, words=30)[0]
+    y = 0.1 * amounts(1, X)
+    plain = sx.LinearSVR().fit(X, y)
+    model = sx.LinearSVR().fit(sparse.vstack([X, X[:5]]), np.append(y, y[:5] + 0.005))
+    assert model.n_iter_ < 1.3 * plain.n_iter_
+
+
 @each_loss
 @pytest.mark.parametrize("n_columns", [6, 120])
 def test_tall_problems_where_rows_are_sampled(loss, n_columns):

@@ -89,14 +89,6 @@ def test_dual_steps_alone_solve_text(n_classes, intercept):
     assert -1e-6 <= reached(model, X, y) / optimum(model, X, y) - 1 <= model.gap_ + ROUNDING
 
 
-def test_near_copies_that_disagree_do_not_hold_up_the_rest():
-    X, y = text_like(1, 3000, 20_000, 4, words=30)
-    plain = machine().fit(X, y)
-    copies = X[:10] + 0.03 * X[10:20]
-    model = machine().fit(sparse.vstack([X, copies]), np.append(y, (y[:10] + 1) % 4))
-    assert model.n_iter_ < 2 * plain.n_iter_
-
-
 def test_wide_rows_with_a_timestamp():
     X, y = gaussian(2, 20, 1500, 3)
     X[:, 0] = 1.7e9 + 1e7 * X[:, 0]

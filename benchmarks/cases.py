@@ -48,7 +48,7 @@ CASES: dict[str, Task] = {
 ONLY_PEERS = {case: {"scikit-learn"} for case in ("11a", "11b", "12a", "12b", "21")}
 
 # Rows whose fits are stopped before the usual limit, in seconds.
-SHORTER_LIMITS = {"10": 20.0}
+SHORTER_LIMITS = {"5": 25.0, "10": 10.0}
 
 
 def row_of(case: str) -> str:

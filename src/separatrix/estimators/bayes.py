@@ -24,14 +24,14 @@ from separatrix.matrix.ranges import cell_outside
 
 
 def _is_offered(estimator: "NaiveBayes") -> bool:
-    """scikit-learn's checks fit negative cells to whatever has these methods, which no model of counts allows."""
+    """scikit-learn's checks fit negative cells to any unfitted estimator that has these methods."""
     if get_tags(estimator).input_tags.positive_only:
         check_is_fitted(estimator)
     return True
 
 
 class NaiveBayes(LinearClassifier):
-    """A subclass says what to sum in `_summarise`, and what the sums mean in `_model`. Scores are log odds."""
+    """A subclass says what to sum in `_summarise`, and what the sums mean in `_model`."""
 
     class_count_: Floats
     _summary: Any
@@ -95,6 +95,5 @@ class NaiveBayes(LinearClassifier):
 
     def _refuse_negative_counts(self, matrix: Matrix, remedy: str, columns: Bools | None = None) -> None:
         if cell := cell_outside(matrix, columns=columns):
-            raise InputError(
-                f"Negative values in data passed to {type(self).__name__}: {cell}, which is no count. {remedy}"
-            )
+            name = type(self).__name__
+            raise InputError(f"Negative values in data passed to {name}: {cell}, which is no count. {remedy}")

@@ -55,7 +55,7 @@ class CalibratesOnRequest(LinearClassifier):
         return self.calibration_.log_odds(self.decision_function(X))
 
     def _calibrate(self, X: Data, y: Any, sample_weight: Any) -> None:
-        vars(self).pop("calibration_", None)
+        self.__dict__.pop("calibration_", None)
         if not checked_choice("probability", self.probability, (True, False)):
             return
         X = checked_rows(self, X, fitting=False)

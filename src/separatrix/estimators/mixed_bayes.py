@@ -62,7 +62,7 @@ class MixedNB(PooledGaussianNB):
         measurements = Moments(sizes, means[:, gaussian], scatter[gaussian])
         parts = [
             (gaussian, likelihoods.gaussian(measurements, self.var_[gaussian])),
-            (flags, likelihoods.bernoulli(Counts(sizes, sums[:, flags]), alpha)),
+            (flags, likelihoods.bernoulli(Counts(sizes, sums[:, flags]), alpha)[0]),
             *((columns, likelihoods.multinomial(sums[:, columns], alpha)) for columns in multinomials),
         ]
         weights = np.empty(means.shape)

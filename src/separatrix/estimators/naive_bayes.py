@@ -148,8 +148,8 @@ class BernoulliNB(_CountingNB):
         return class_counts(matrix, targets.classes, targets.weights, len(targets.labels), threshold)
 
     def _likelihood(self, counts: Counts, alpha: Floats | float) -> LinearModel:
-        self.feature_log_prob_ = likelihoods.log_presence(counts, alpha)
-        return likelihoods.bernoulli(counts, alpha)
+        planes, self.feature_log_prob_ = likelihoods.bernoulli(counts, alpha)
+        return planes
 
     def _features(self, X: Data) -> Data:
         X = super()._features(X)
@@ -159,7 +159,7 @@ class BernoulliNB(_CountingNB):
             X = X.astype(np.float64)  # A copy, as comparing adds up repeated entries in place.
         if not np.isfinite(X.data if sparse.issparse(X) else X).all():
             refuse_unusable_cell(X)
-        return np.float64(self.binarize) < X if isinstance(X, np.ndarray) else X > self.binarize
+        return X > np.float64(self.binarize)  # noqa: SIM300
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

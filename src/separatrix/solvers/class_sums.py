@@ -43,7 +43,7 @@ def class_counts(
 
     def add_part(part: slice) -> list[tuple[int, Floats]]:
         """Add to `sums` in place, but set aside the rest of a class that another thread began."""
-        set_aside = []
+        set_aside: list[tuple[int, Floats]] = []
         begun = classes[order[part.start - 1]] if part.start else None
         for k, rows in _runs(order[part], classes):
             if k == begun:

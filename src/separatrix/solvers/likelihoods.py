@@ -23,18 +23,7 @@ def posterior(likelihood: LinearModel, log_prior: Floats) -> LinearModel:
 
 def multinomial(sums: Floats, alpha: Floats | float) -> LinearModel:
     """A weight is the logarithm of the column's smoothed share of the class's counts."""
-    weights = np.empty(sums.shape)
-
-    def fill(part: slice) -> None:
-        # A class at a time and in place, as a wide model is far larger than the cache.
-        for counts, out in zip(sums[part], weights[part], strict=True):
-            np.add(counts, alpha, out=out)
-            log_total = np.log(out.sum())
-            np.log(out, out=out)
-            out -= log_total
-
-    run_parts(fill, split(len(sums), 4 * sums.size))
-    return LinearModel(weights, np.zeros(len(sums)))
+    return LinearModel(_log_shares(sums, alpha), np.zeros(len(sums)))
 
 
 def complement(sums: Floats, alpha: Floats | float, *, normalise: bool) -> LinearModel:
@@ -46,17 +35,13 @@ def complement(sums: Floats, alpha: Floats | float, *, normalise: bool) -> Linea
     return rest
 
 
-def log_presence(counts: Counts, alpha: Floats | float) -> Floats:
-    """Return the log of the smoothed chance that a column is 1, for each class."""
-    return np.log(counts.sums + alpha) - np.log(counts.sizes[:, None] + 2 * alpha)
-
-
-def bernoulli(counts: Counts, alpha: Floats | float) -> LinearModel:
-    """The bias is the log chance of a row of zeros, and a weight is the log odds of a 1."""
+def bernoulli(counts: Counts, alpha: Floats | float) -> tuple[LinearModel, Floats]:
+    """A weight is the log odds of a 1, and the bias the log chance of all zeros. Also return log P(1)."""
     # Counting the zeros keeps the digits that 1 − p would lose.
-    zeros = np.maximum(counts.sizes[:, None] - counts.sums, 0)
-    log_absence = log_presence(Counts(counts.sizes, zeros), alpha)
-    return LinearModel(log_presence(counts, alpha) - log_absence, log_absence.sum(axis=1))
+    zeros = counts.sizes[:, None] - counts.sums
+    np.maximum(zeros, 0, out=zeros)
+    log_one, log_zero = (_log_shares(cells, alpha, counts.sizes) for cells in (counts.sums, zeros))
+    return LinearModel(np.subtract(log_one, log_zero, out=zeros), log_zero.sum(axis=1)), log_one
 
 
 def pooled_variances(moments: Moments, smoothing: float) -> Floats:
@@ -73,8 +58,24 @@ def gaussian(moments: Moments, variances: Floats) -> LinearModel:
     return LinearModel(weights, -(weights * (moments.means - offsets / 2)).sum(axis=1))
 
 
+def _log_shares(sums: Floats, alpha: Floats | float, trials: Floats | None = None) -> Floats:
+    """Return the log of each smoothed sum's share of its class's total, or of that many two-sided trials."""
+    logs = np.empty(sums.shape)
+
+    def fill(part: slice) -> None:
+        # A class at a time and in place, as a wide model is far larger than the cache.
+        for k, out in enumerate(logs[part], part.start):
+            np.add(sums[k], alpha, out=out)
+            log_total = np.log(out.sum() if trials is None else trials[k] + 2 * alpha)
+            np.log(out, out=out)
+            out -= log_total
+
+    run_parts(fill, split(len(sums), 4 * sums.size))
+    return logs
+
+
 def _from_centre(moments: Moments) -> Floats:
-    """Return each class's mean less the overall mean: exactly zero for a constant column, or an empty class."""
+    """Return each class's mean less the overall mean: exactly zero for a constant column or empty class."""
     gaps = moments.means - moments.means[moments.sizes.argmax()]
     offsets = gaps - moments.sizes / moments.sizes.sum() @ gaps
     return np.where(moments.sizes[:, None] > 0, offsets, 0)

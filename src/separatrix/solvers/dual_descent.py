@@ -61,6 +61,8 @@ class DualDescent:
         self._gaps_met.append(met)
         progress.report(f"dual sweep {len(self._gaps_met)}, gap about {met:.0e}")
         expected = met * rate**0.7 * self._caution  # The gap met on the way is most of a sweep old.
+        if 2 * len(self._order) < len(self._weighted_rows):  # A sweep now costs far less than a failed check.
+            expected *= 2
         giving_up = (
             not math.isfinite(met) or self._passes >= _SHARE_OF_ITERATIONS * max_iter or self._too_slow()
         )

@@ -11,7 +11,7 @@ from separatrix.objectives.l1 import L1, L1Iterate
 from separatrix.objectives.losses import SquaredHinge
 from separatrix.objectives.objective import Objective
 from separatrix.objectives.residual_losses import Squared
-from separatrix.solvers.l1.models import Model
+from separatrix.solvers.l1.model import Model
 from separatrix.solvers.l1.quadratic import minimise
 from separatrix.solvers.l1.working_set import WorkingSet
 from separatrix.solvers.solution import Solution, Status, Stopping, relative

@@ -7,7 +7,7 @@ the signs fixed, the penalty is linear, and one linear solve finishes the job.
 import numpy as np
 
 from separatrix.core.types import Floats
-from separatrix.solvers.l1.models import Model
+from separatrix.solvers.l1.model import Model
 
 _MAX_ROUNDS = 25
 # Sweeps go on alone while each gains less than this share of the last.

@@ -8,7 +8,9 @@ from separatrix.core.types import Ints
 from separatrix.objectives.hessian import Hessian
 from separatrix.objectives.l1 import L1Iterate
 from separatrix.objectives.sampling import Sampler
-from separatrix.solvers.l1.models import ColumnModel, Columns, GramModel, Model
+from separatrix.solvers.l1.column_model import ColumnModel, Columns
+from separatrix.solvers.l1.gram_model import GramModel
+from separatrix.solvers.l1.model import Model
 
 # Columns join a little before they must, so that the set changes less often.
 _NEARLY_FREE = 0.85

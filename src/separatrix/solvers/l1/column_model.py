@@ -1,86 +1,25 @@
-"""The Hessian on a working set of columns, in the two forms that coordinate descent can use.
-
-Its last coordinate is the bias. Where that is free, the columns are centred, so that no weight is
-tied to it: a change of `centre @ weights` must then be taken off the bias.
-"""
+"""A working set's Hessian, known through products with its columns."""
 
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 
-from separatrix.core.compile import inlined, kernel
+from separatrix.core.compile import kernel
 from separatrix.core.types import Bools, Data, Floats
-from separatrix.matrix.base import Matrix, Sample, Units
+from separatrix.matrix.base import Matrix
 from separatrix.matrix.dense import DenseMatrix
-from separatrix.matrix.rows import DenseRows, Rows, add_to, dot
+from separatrix.matrix.rows import Rows, dot
 from separatrix.matrix.sparse import SparseMatrix
 from separatrix.objectives.losses import Loss
-from separatrix.solvers.cholesky import Cholesky
 from separatrix.solvers.conjugate_gradient import conjugate_gradient
+from separatrix.solvers.l1.model import Model, best_value, damped
 
-# A little extra curvature gives every coordinate some, and keeps dependent columns from tying.
-_DAMPING = 1e-11
 # Along dependent columns only the penalty slopes, and conjugate gradients would run off without this.
 _FACE_DAMPING = 1e-5
 _FACE_SOLVES = 20
 # A step with its sign changes stopped at zero is kept if it gains this share of what its slope promised.
 _GOOD_CLIP = 0.05
-
-
-class Model(Protocol):
-    """Coordinates have a row per column and, for softmax, a column per class."""
-
-    centre: Floats
-    solves_exactly: bool
-
-    def times(self, change: Floats) -> Floats: ...
-
-    def sweep(self, point: Floats, gradient: Floats, to_rise: Floats, to_fall: Floats) -> float:
-        """Move each coordinate in turn to its best, update the model's gradient, and return the gain."""
-
-    def face_step(
-        self, point: Floats, slopes: Floats, signs: Floats, support: Bools, accuracy: float
-    ) -> Floats:
-        """Return a change of the `support` toward its best, which keeps each sign or stops at zero."""
-
-
-class GramModel(Model):
-    """Few coordinates: the Hessian itself. A sweep reads no data, and solves are exact."""
-
-    solves_exactly = True
-
-    def __init__(
-        self, columns: Data, weights: Floats, curvature: Floats, ridge: Floats, centre: Floats
-    ) -> None:
-        matrix = SparseMatrix(columns.tocsr()) if sparse.issparse(columns) else DenseMatrix(columns)
-        self.centre, rows, units = centre, np.arange(len(weights)), Units(centre, np.ones(len(ridge)))
-        if curvature.ndim == 1:
-            self._hessian = matrix.gram(Sample(rows, weights * curvature), units, np.float64)
-        else:
-            grid = matrix.laplacian_gram(Sample(rows, weights), curvature, units, np.float64)
-            ridge = ridge.repeat(len(grid))
-            self._hessian = grid.transpose(1, 0, 3, 2).reshape(len(ridge), -1)
-        np.fill_diagonal(self._hessian, _damped(self._hessian.diagonal() + ridge))
-
-    def times(self, change: Floats) -> Floats:
-        return (self._hessian @ change.ravel()).reshape(change.shape)
-
-    def sweep(self, point: Floats, gradient: Floats, to_rise: Floats, to_fall: Floats) -> float:
-        return _sweep_gram(DenseRows(self._hessian), *map(np.ravel, (point, gradient, to_rise, to_fall)))
-
-    def face_step(
-        self, point: Floats, slopes: Floats, signs: Floats, support: Bools, accuracy: float
-    ) -> Floats:
-        kept, change = np.flatnonzero(support), np.zeros(point.shape)
-        scales = self._hessian.diagonal()[kept] ** -0.5
-        inverse = Cholesky(self._hessian[np.ix_(kept, kept)] * np.outer(scales, scales), 0).inverse()
-        inverse *= np.outer(scales, scales)
-        values = point.flat[kept]
-        _walk_face(inverse, values, signs.flat[kept], -inverse @ slopes.flat[kept])
-        change.flat[kept] = values - point.flat[kept]
-        return change
 
 
 class Columns:
@@ -120,7 +59,7 @@ class ColumnModel(Model):
         squares = np.empty((len(own), len(ridge)))
         for k, out in enumerate(squares):
             _weighted_squares(columns.matrix.rows, self._own_curvature[k], out)
-        self._diagonals = _damped(squares + ridge)
+        self._diagonals = damped(squares + ridge)
         self._ridges = self._diagonals - squares
 
     def times(self, change: Floats) -> Floats:
@@ -181,59 +120,6 @@ def _by_plane(array: Floats) -> Floats:
     return array[None] if array.ndim == 1 else array.T
 
 
-def _damped(diagonal: Floats) -> Floats:
-    return diagonal * (1 + _DAMPING) + 1e-200
-
-
-@inlined
-def _best(value: float, slope: float, curvature: float, to_rise: float, to_fall: float) -> float:
-    force = value * curvature - slope
-    return (max(force - to_rise, 0.0) + min(force + to_fall, 0.0)) / curvature
-
-
-@kernel
-def _sweep_gram(
-    hessian: DenseRows, point: Floats, gradient: Floats, to_rise: Floats, to_fall: Floats
-) -> float:
-    gain = 0.0
-    for j in range(len(point)):
-        curvature = hessian.values[j, j]
-        best = _best(point[j], gradient[j], curvature, to_rise[j], to_fall[j])
-        if best != point[j]:
-            add_to(hessian, j, best - point[j], gradient)
-            gain += curvature * (best - point[j]) ** 2 / 2
-            point[j] = best
-    return gain
-
-
-@kernel
-def _walk_face(inverse: Floats, values: Floats, signs: Floats, direction: Floats) -> None:
-    """Follow the direction to its end. A coordinate that reaches zero stays there, and the rest re-aim."""
-    for _ in range(len(values) + 1):
-        length, blocker = 1.0, -1
-        for j in range(len(values)):
-            if signs[j] * direction[j] < 0 and -values[j] / direction[j] < length:
-                length, blocker = -values[j] / direction[j], j
-        for j in range(len(values)):
-            values[j] += length * direction[j]
-            direction[j] *= 1 - length
-        if blocker < 0:
-            return
-        values[blocker] = 0
-        pivot = inverse[blocker]
-        if not pivot[blocker] > 0:
-            return
-        # The inverse, and the direction, for the coordinates that remain.
-        for j in range(len(values)):
-            share = pivot[j] / pivot[blocker]
-            if j != blocker and share != 0:
-                direction[j] -= share * direction[blocker]
-                for k in range(len(values)):
-                    inverse[j, k] -= share * pivot[k]
-                inverse[j, blocker] = 0
-        direction[blocker] = 0
-
-
 @kernel
 def _sweep_columns(
     columns: Rows,
@@ -248,7 +134,9 @@ def _sweep_columns(
     """`forces` holds how each row's slope has moved since `gradient` was true."""
     gain = 0.0
     for j in range(len(point)):
-        best = _best(point[j], gradient[j] + dot(columns, j, forces), diagonal[j], to_rise[j], to_fall[j])
+        best = best_value(
+            point[j], gradient[j] + dot(columns, j, forces), diagonal[j], to_rise[j], to_fall[j]
+        )
         if best != point[j]:
             change, (start, stop) = best - point[j], columns.span(j)
             for position in range(start, stop):

@@ -3,11 +3,9 @@
 import hashlib
 from typing import Any
 
-from separatrix.core.errors import InputError
-from separatrix.core.limits import MAX_WEIGHTS
 from separatrix.core.types import Data, Labels
 from separatrix.estimators.base import LinearClassifier
-from separatrix.estimators.inputs import checked_rows, checked_targets
+from separatrix.estimators.inputs import check_model_size, checked_rows, checked_targets
 from separatrix.estimators.iterative import KINKED_TOL, SMOOTH_TOL, Iterative
 from separatrix.matrix.intake import as_matrix
 from separatrix.objectives.l1 import L1
@@ -36,11 +34,7 @@ class ConvexClassifier(Iterative, LinearClassifier):
         stopping = self._stopping(KINKED_TOL if issubclass(loss, Kinked) else SMOOTH_TOL)
         matrix = as_matrix(checked_rows(self, X, fitting=True))
         labels, classes, weights = checked_targets(y, matrix.n_rows, sample_weight, self.class_weight)
-        if matrix.n_columns * len(labels) > MAX_WEIGHTS:
-            raise InputError(
-                f"{matrix.n_columns:,} columns and {len(labels):,} classes "
-                f"pass the limit of {MAX_WEIGHTS:,} weights."
-            )
+        check_model_size(matrix.n_columns, len(labels))
         # Solvers see weights of at most 1, so that only the penalty's strength can be extreme.
         heaviest = float(weights.max())
         weights /= heaviest

@@ -7,7 +7,13 @@ from scipy import sparse
 
 from separatrix.core.types import Data
 from separatrix.estimators.base import LinearRegressor
-from separatrix.estimators.inputs import checked_amounts, checked_choice, checked_number, checked_rows
+from separatrix.estimators.inputs import (
+    check_model_size,
+    checked_amounts,
+    checked_choice,
+    checked_number,
+    checked_rows,
+)
 from separatrix.estimators.iterative import SMOOTH_TOL, Iterative, checked_l1_ratio
 from separatrix.matrix.intake import as_matrix
 from separatrix.objectives.l1 import L1
@@ -71,6 +77,7 @@ class ElasticNet(Iterative, LinearRegressor):
             L1(total * alpha * l1_ratio, positive),
         )
         targets = y.reshape(len(y), -1).T
+        check_model_size(matrix.n_columns, len(targets), "targets")
         means = targets @ weights / total * penalty.has_bias
         starts = self._last_planes(len(targets), matrix.n_columns)
         objectives = [

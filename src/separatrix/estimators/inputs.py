@@ -86,10 +86,10 @@ def checked_batch(
     return Targets(labels, classes, weights)
 
 
-def check_model_size(n_columns: int, n_classes: int) -> None:
-    if n_columns * n_classes > MAX_WEIGHTS:
+def check_model_size(n_columns: int, n_planes: int, planes: str = "classes") -> None:
+    if n_columns * n_planes > MAX_WEIGHTS:
         raise InputError(
-            f"{n_columns:,} columns and {n_classes:,} classes pass the limit of {MAX_WEIGHTS:,} weights."
+            f"{n_columns:,} columns and {n_planes:,} {planes} pass the limit of {MAX_WEIGHTS:,} weights."
         )
 
 

@@ -5,12 +5,16 @@ from typing import Any
 import numpy as np
 from sklearn.base import MultiOutputMixin
 
-from separatrix.core.errors import InputError
-from separatrix.core.limits import MAX_WEIGHTS
 from separatrix.core.threads import serial_blas
 from separatrix.core.types import Data, Floats
 from separatrix.estimators.base import LinearRegressor
-from separatrix.estimators.inputs import checked_amounts, checked_choice, checked_number, checked_rows
+from separatrix.estimators.inputs import (
+    check_model_size,
+    checked_amounts,
+    checked_choice,
+    checked_number,
+    checked_rows,
+)
 from separatrix.estimators.iterative import SMOOTH_TOL, Iterative
 from separatrix.matrix.base import Matrix
 from separatrix.matrix.intake import as_matrix
@@ -37,11 +41,7 @@ class SquaredLoss(Iterative):
         has_bias = bool(checked_choice("fit_intercept", self.fit_intercept, (True, False)))
         positive = bool(checked_choice("positive", self.positive, (True, False)))
         stopping = self._stopping(SMOOTH_TOL)
-        if matrix.n_columns * len(alphas) > MAX_WEIGHTS:
-            raise InputError(
-                f"{matrix.n_columns:,} columns and {len(alphas):,} targets "
-                f"pass the limit of {MAX_WEIGHTS:,} weights."
-            )
+        check_model_size(matrix.n_columns, len(alphas), "targets")
         # Solvers see weights of at most 1, so that only the penalty's strength can be extreme.
         if (heaviest := float(weights.max())) != 1:
             weights /= heaviest

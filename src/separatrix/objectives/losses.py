@@ -61,8 +61,21 @@ class Kinked(Loss):
         """Return a smooth loss that never exceeds this one, and has its optimum if the duals are optimal."""
 
 
+class UncoupledLoss(Loss):
+    """Each score has a loss of its own, so its curvature is one number."""
+
+    def values(self, scores: Floats, rows: slice) -> Floats:
+        return self.terms(scores, rows).values
+
+    def curve(self, curvature: Floats, change: Floats) -> Floats:
+        return curvature * change
+
+    def trace(self, curvature: Floats) -> Floats:
+        return curvature
+
+
 @dataclass(frozen=True)
-class MarginLoss(Loss):
+class MarginLoss(UncoupledLoss):
     """A loss of sign × score. With a column of signs per class, it is one-vs-rest.
 
     A row's pull is how steeply its loss falls as its margin grows: −sign × slope.
@@ -74,15 +87,6 @@ class MarginLoss(Loss):
     @property
     def shape(self) -> tuple[int, ...]:
         return self.signs.shape[1:]
-
-    def values(self, scores: Floats, rows: slice) -> Floats:
-        return self.terms(scores, rows).values
-
-    def curve(self, curvature: Floats, change: Floats) -> Floats:
-        return curvature * change
-
-    def trace(self, curvature: Floats) -> Floats:
-        return curvature
 
     def feasible(self, duals: Floats, rows: slice) -> Floats:
         return np.clip(self.signs[rows] * duals, -self.max_pull, 0) * self.signs[rows]

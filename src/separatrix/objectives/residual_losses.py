@@ -6,25 +6,16 @@ from typing import ClassVar
 import numpy as np
 
 from separatrix.core.types import Floats
-from separatrix.objectives.losses import Kinked, Loss, Terms
+from separatrix.objectives.losses import Kinked, Loss, Terms, UncoupledLoss
 
 
 @dataclass(frozen=True)
-class ResidualLoss(Loss):
+class ResidualLoss(UncoupledLoss):
     targets: Floats
 
     @property
     def shape(self) -> tuple[int, ...]:
         return ()
-
-    def values(self, scores: Floats, rows: slice) -> Floats:
-        return self.terms(scores, rows).values
-
-    def curve(self, curvature: Floats, change: Floats) -> Floats:
-        return curvature * change
-
-    def trace(self, curvature: Floats) -> Floats:
-        return curvature
 
     def feasible(self, duals: Floats, rows: slice) -> Floats:
         return duals

@@ -98,7 +98,7 @@ class Matrix(ABC):
         """
         n_planes = shape[0] if shape else 1
         size = max(1, int(min(_BLOCK_SCORES / n_planes, _BLOCK_ENTRIES / (reads * self.row_size + 1))))
-        work = reads * self.size * (1 + n_planes // 4) + 2 * self.n_rows * n_planes
+        work = reads * self.size * 2 * self.entry_cost * (1 + n_planes // 4) + 2 * self.n_rows * n_planes
 
         def run(part: slice) -> tuple[list[Result], Floats]:
             out = np.zeros((self.n_columns + 1 if sums else 0, *shape))

@@ -22,6 +22,8 @@ class L1:
 class L1Iterate(Iterate):
     """`value` and probes count the L1 penalty; `gradient` is that of the smooth part alone."""
 
+    own_pressure: Floats
+
     def __init__(self, objective: Objective, l1: L1, plane: Floats) -> None:
         self.l1, penalty = l1, objective.penalty
         # The force that each coefficient must feel before it rises above zero, or falls below it.
@@ -40,7 +42,8 @@ class L1Iterate(Iterate):
         value, slope, curvature = super().probe(length, settle=settle, new_step=new_step)
         plane = self._base + length * self._step
         l1_value, moving = self.l1_value(plane), self._step != 0
-        self.value += settle * l1_value
+        if settle:
+            self.value, self.own_pressure = self.value + l1_value, self.pressure(self.gradient)
         # A coefficient that has just arrived at zero was lowering the penalty on the way.
         signs = np.sign(np.where(plane[moving] == 0, self._base[moving], plane[moving]))
         return Probe(
@@ -59,7 +62,7 @@ class L1Iterate(Iterate):
 
     def rough_gap(self) -> float:
         """Return the leading terms of `gap`, from the gradient at hand."""
-        plane, gradient, pressure = self.plane, self.gradient, self.pressure(self.gradient)
+        plane, gradient, pressure = self.plane, self.gradient, self.own_pressure
         l1_value, share = self.l1_value(plane), 1 / max(float(pressure.max()), 1)
         rough = abs(l1_value + share * float(np.vdot(gradient, plane)))
         if strength := self.objective.penalty.strength:

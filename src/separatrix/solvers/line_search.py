@@ -9,13 +9,15 @@ from separatrix.objectives.iterate import Iterate
 
 # A length is good enough once the slope has shrunk to this share of the first.
 _FLAT = 0.15
+_STEEP = 0.6
 _MAX_TRIALS = 60
 
 
-def line_search(iterate: Iterate, step: Floats, likely_trial: int) -> int:
+def line_search(iterate: Iterate, step: Floats, likely_trial: int, *, thrifty: bool = False) -> int:
     """Settle where the slope vanishes, found by Newton's method inside a bracket. Return the trial that did.
 
     An early `likely_trial` also takes the gradient, which spares a pass if it does turn out to be the last.
+    A `thrifty` search does not go past the whole step unless the slope is still steep there.
     """
     first_value, first_slope = iterate.value, float(np.vdot(iterate.gradient, step))
     if not -math.inf < first_slope < 0:
@@ -26,7 +28,8 @@ def line_search(iterate: Iterate, step: Floats, likely_trial: int) -> int:
         settle = trial == likely_trial <= 1
         value, slope, curvature = iterate.probe(length, settle=settle, new_step=None if trial else step)
         # Near the optimum, values differ by less than their rounding, and only slopes can be trusted.
-        if value <= first_value + 1e-13 * abs(first_value) and abs(slope) <= -_FLAT * first_slope:
+        steepest = _STEEP if thrifty and trial == 0 else _FLAT
+        if value <= first_value + 1e-13 * abs(first_value) and -_FLAT <= slope / first_slope <= steepest:
             if not settle:
                 iterate.probe(length, settle=True)
             return trial

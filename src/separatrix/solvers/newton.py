@@ -7,6 +7,7 @@ import numpy as np
 from separatrix.core import progress
 from separatrix.objectives.hessian import Hessian
 from separatrix.objectives.iterate import Iterate
+from separatrix.objectives.losses import Logistic
 from separatrix.solvers.certificates import newton_gap, slope_gap
 from separatrix.solvers.line_search import line_search
 from separatrix.solvers.newton_system import NewtonSystem
@@ -16,6 +17,7 @@ from separatrix.solvers.solution import Outcome, Solution, Status, relative
 _LOOSEST, _TIGHTEST = 0.05, 0.005
 # Near a finite optimum, steps shrink quadratically. This many long, fruitless ones mean that there is none.
 _LONG_LAST_STEPS = 4
+_MANY_ROWS, _SHORT_ROW = 10_000, 64
 # This many steps in a row that gain next to nothing mean that rounding has the last word.
 _IDLE_STEPS = 6
 
@@ -25,7 +27,11 @@ class Newton:
         self.iterate = iterate
         self.n_iter, self._max_iter = 0, max_iter
         self._system = NewtonSystem(iterate.objective)
-        self._likely_trial = 1  # From far off, the first length is rarely right.
+        objective, matrix = iterate.objective, iterate.objective.matrix
+        # On many short rows a trial costs nearly as much as a step, and long steps throw far rows across.
+        is_slim = matrix.n_rows >= _MANY_ROWS and matrix.row_size <= _SHORT_ROW
+        self._thrifty = is_slim and isinstance(objective.loss, Logistic) and objective.penalty.strength > 0
+        self._likely_trial = 0 if self._thrifty else 1  # From far off, the first length is rarely the best.
         self._gain = math.inf
 
     @property
@@ -49,7 +55,7 @@ class Newton:
         accuracy = min(_LOOSEST, max(_TIGHTEST, math.sqrt(max(self._gain, 0) / (abs(value) + 1e-300))))
         step, _ = self._system.solve(Hessian(iterate, self._system.sampler), iterate.gradient, accuracy)
         promised = -float(np.vdot(iterate.gradient, step)) / 2
-        self._likely_trial = line_search(iterate, step, self._likely_trial)
+        self._likely_trial = line_search(iterate, step, self._likely_trial, thrifty=self._thrifty)
         self._gain = value - iterate.value
         return promised if self._gain > 1e-13 * abs(value) else 0.0
 

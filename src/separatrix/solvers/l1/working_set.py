@@ -33,7 +33,7 @@ class WorkingSet:
     def update(self) -> bool:
         """Choose the columns for the next step, and say whether they changed."""
         iterate, gradient = self._iterate, self._iterate.gradient
-        pressure = iterate.pressure(gradient)
+        pressure = iterate.own_pressure.copy()
         if not iterate.l1.strength:  # With no L1 penalty, any force moves a weight.
             pressure[np.where(gradient < 0, iterate.to_rise, iterate.to_fall) == 0] = 2
         pressure[iterate.plane != 0] = np.inf

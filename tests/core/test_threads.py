@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -38,4 +39,15 @@ def test_blas_gets_its_threads_back_after_the_last_holder():
             with serial_blas():
                 pass
             assert 1 in blas_threads()
+        assert blas_threads() == before
+
+
+def test_any_thread_can_hold_blas():
+    def held():
+        with serial_blas():
+            return blas_threads()
+
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as other:
+        before = blas_threads()
+        assert 1 in other.submit(held).result()
         assert blas_threads() == before

@@ -74,7 +74,7 @@ class _BlasLimit:
             if self.holders == 0:
                 self.original = [library.get_num_threads() for library in _blas_libraries()]
                 for library in _blas_libraries():
-                    library.set_num_threads(1)
+                    _set_threads(library, 1)
             self.holders += 1
 
     def release(self) -> None:
@@ -82,7 +82,12 @@ class _BlasLimit:
             self.holders -= 1
             if self.holders == 0:
                 for library, count in zip(_blas_libraries(), self.original, strict=True):
-                    library.set_num_threads(count)
+                    _set_threads(library, count)
+
+
+def _set_threads(library: Any, count: int) -> None:
+    """threadpoolctl 3.8 obeys only the first thread that asks. But fits begin and end on any."""
+    getattr(library, "_real_set_num_threads", library.set_num_threads)(count)
 
 
 @cache

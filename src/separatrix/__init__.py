@@ -21,12 +21,28 @@ if TYPE_CHECKING:
     from separatrix.estimators.ridge import RidgeClassifier as RidgeClassifier
     from separatrix.estimators.svm import LinearSVC as LinearSVC
     from separatrix.estimators.svr import LinearSVR as LinearSVR
+    from separatrix.estimators.tuning.bayes_cv import BernoulliNBCV as BernoulliNBCV
+    from separatrix.estimators.tuning.bayes_cv import ComplementNBCV as ComplementNBCV
+    from separatrix.estimators.tuning.bayes_cv import MultinomialNBCV as MultinomialNBCV
+    from separatrix.estimators.tuning.lasso_cv import ElasticNetCV as ElasticNetCV
+    from separatrix.estimators.tuning.lasso_cv import LassoCV as LassoCV
+    from separatrix.estimators.tuning.logistic_cv import LogisticRegressionCV as LogisticRegressionCV
+    from separatrix.estimators.tuning.ridge_cv import RidgeClassifierCV as RidgeClassifierCV
+    from separatrix.estimators.tuning.ridge_cv import RidgeCV as RidgeCV
+    from separatrix.estimators.tuning.svm_cv import LinearSVCCV as LinearSVCCV
+    from separatrix.evaluation.cross_validation import cross_validate as cross_validate
+    from separatrix.evaluation.curves import flexibility_curve as flexibility_curve
+    from separatrix.evaluation.curves import learning_curve as learning_curve
     from separatrix.evaluation.error import error as error
+    from separatrix.evaluation.error import evaluate as evaluate
     from separatrix.evaluation.inference import inference as inference
+    from separatrix.evaluation.trials import trials as trials
+    from separatrix.evaluation.variation import variation as variation
     from separatrix.io.libsvm import read_libsvm as read_libsvm
     from separatrix.io.notes import DataWarning as DataWarning
     from separatrix.model.model import Model as Model
     from separatrix.model.model import load as load
+    from separatrix.workflow.compare import compare as compare
     from separatrix.workflow.training import train as train
 
 __version__ = "0.1.0"
@@ -34,29 +50,45 @@ __version__ = "0.1.0"
 # Names load on first use, so that predicting never pays for scikit-learn or Numba.
 _HOMES = {
     "BernoulliNB": "estimators.naive_bayes",
+    "BernoulliNBCV": "estimators.tuning.bayes_cv",
     "ComplementNB": "estimators.naive_bayes",
+    "ComplementNBCV": "estimators.tuning.bayes_cv",
     "DataWarning": "io.notes",
     "ElasticNet": "estimators.elastic_net",
+    "ElasticNetCV": "estimators.tuning.lasso_cv",
     "Hyperplane": "core.hyperplane",
     "InputError": "core.errors",
     "Lasso": "estimators.elastic_net",
+    "LassoCV": "estimators.tuning.lasso_cv",
     "LinearRegression": "estimators.least_squares",
     "LinearSVC": "estimators.svm",
+    "LinearSVCCV": "estimators.tuning.svm_cv",
     "LinearSVR": "estimators.svr",
     "LogisticRegression": "estimators.logistic",
+    "LogisticRegressionCV": "estimators.tuning.logistic_cv",
     "Model": "model.model",
     "ModelFileError": "core.errors",
     "MultinomialNB": "estimators.naive_bayes",
+    "MultinomialNBCV": "estimators.tuning.bayes_cv",
     "Perceptron": "estimators.perceptron",
     "PooledGaussianNB": "estimators.gaussian_bayes",
     "Ridge": "estimators.ridge",
+    "RidgeCV": "estimators.tuning.ridge_cv",
     "RidgeClassifier": "estimators.ridge",
+    "RidgeClassifierCV": "estimators.tuning.ridge_cv",
     "SeparatrixError": "core.errors",
+    "compare": "workflow.compare",
+    "cross_validate": "evaluation.cross_validation",
     "error": "evaluation.error",
+    "evaluate": "evaluation.error",
+    "flexibility_curve": "evaluation.curves",
     "inference": "evaluation.inference",
+    "learning_curve": "evaluation.curves",
     "load": "model.model",
     "read_libsvm": "io.libsvm",
     "train": "workflow.training",
+    "trials": "evaluation.trials",
+    "variation": "evaluation.variation",
 }
 __all__ = list(_HOMES)
 

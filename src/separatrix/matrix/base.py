@@ -53,6 +53,8 @@ class Matrix(ABC):
     entry_cost: float
     # The most rows that `sketch` can hold.
     sketch_rows = 0
+    # Whether kernels can step through its rows one at a time, as dual coordinate descent does.
+    can_step_rows = True
 
     def __init__(self, rows: Rows, shape: tuple[int, int]) -> None:
         self.rows = rows

@@ -39,7 +39,8 @@ def solve(task: AnyTask, starts: list[Start] | None, stopping: Stopping, seed: i
 
 
 def _is_wide(matrix: Matrix) -> bool:
-    return matrix.n_columns > _NARROW and (matrix.is_sparse or matrix.n_columns > 2 * matrix.n_rows)
+    is_wide = matrix.n_columns > _NARROW and (matrix.is_sparse or matrix.n_columns > 2 * matrix.n_rows)
+    return is_wide and matrix.can_step_rows
 
 
 def _dual_patience(task: AnyTask, squared_norms: Floats) -> float:

@@ -97,7 +97,9 @@ def test_an_edited_archive_is_refused(path, member, change, message):
     ("change", "message"),
     [
         (lambda model: model["inputs"]["features"][0].update(kind="spline"), 'newer release.*kind "spline"'),
-        (lambda model: model["output"].update(threshold=0.3), 'newer release.*field "threshold"'),
+        (lambda model: model["output"].update(abstains=True), 'newer release.*field "abstains"'),
+        (lambda model: model["output"].update(threshold=0.3), "altered"),
+        (lambda model: model["output"].update(positive="nobody"), "altered"),
         (lambda model: model["inputs"]["features"].pop(), "altered"),
         (lambda model: model.pop("linear"), "altered"),
         (lambda model: model.update(output={"kind": "quantity", "column": "churn"}), "altered"),

@@ -1,7 +1,9 @@
 """The answers that a classifier can give."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Real
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -12,15 +14,18 @@ from separatrix.core.linear import decide
 from separatrix.core.types import Bools, Floats, Ints, Labels
 from separatrix.features.categories import UNSEEN, Categories
 from separatrix.features.spelling import EMPTY, key_of, tidy
-from separatrix.io.notes import counted, listed, note, quoted
+from separatrix.io.notes import counted, did_you_mean, listed, note, quoted
 from separatrix.io.table import Table
-from separatrix.model.error_rate import ErrorRate, Evaluation
+from separatrix.model.costs import Costs
+from separatrix.model.evaluation import Evaluation
+from separatrix.model.links import Link
 
 LabelType = Literal["text", "integer", "float", "boolean"]
 
 # Leading zeros make a code, and longer numbers would lose digits.
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _TWO_CAPITALS = re.compile("[A-Z]{2}")
+_MOST_COST = 1e9
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,16 @@ class Classes:
     labels: tuple[str, ...]  # As the training data spells them, in the order of the model's planes.
     label_type: LabelType  # What they are in Python.
     match_case: bool = False
+    positive: str | None = None  # The label that precision, recall and the next two fields speak of.
+    cost: float | None = None  # How many false alarms one missed positive is worth.
+    threshold: float | None = None  # The answer is `positive` where that class's score is above this.
+
+    def __post_init__(self) -> None:
+        numbers = [number for number in (self.cost, self.threshold) if number is not None]
+        if self.positive not in (None, *self.labels) or not all(map(math.isfinite, numbers)):
+            raise ValueError("The positive class must be a label, and the cost and threshold finite.")
+        if numbers and (self.positive is None or len(self.labels) != 2):
+            raise ValueError("A cost or a threshold needs a positive class, and one other.")
 
     @classmethod
     def fit(cls, column: str, cells: pl.Series) -> Self:
@@ -46,27 +61,94 @@ class Classes:
         order = sorted(groups, key=float if label_type in ("integer", "float") else str.casefold)
         return cls(column, tuple(groups[key][0] for key in order), label_type, found.match_case)
 
+    def with_costs(self, positive: str | None, cost: float | None) -> Self:
+        """Name the positive class, in any spelling, and say what missing it costs. This sets no threshold."""
+        known = listed([quoted(label) for label in self.labels])
+        if cost is not None:
+            if isinstance(cost, bool) or not (
+                isinstance(cost, Real) and 1 / _MOST_COST <= cost <= _MOST_COST
+            ):
+                raise InputError(
+                    "--cost is how many false alarms one missed positive is worth: a number from "
+                    f"{1 / _MOST_COST:g} to {_MOST_COST:g}, not {cost!r}."
+                )
+            if len(self.labels) != 2:
+                raise InputError(
+                    f"--cost needs two classes, but column {quoted(self.column)} has {len(self.labels):,}: "
+                    f"{known}. Leave it out, or merge the labels into two."
+                )
+            if positive is None:
+                raise InputError(
+                    f"--cost needs --positive, to name the class that is costly to miss: {known}."
+                )
+            cost = float(cost)
+        if positive is not None:
+            key, keys = _label_key(str(positive), match_case=self.match_case), self._keys()
+            if key not in keys:
+                raise InputError(
+                    f"--positive is {quoted(positive)}, but the labels in column {quoted(self.column)} are "
+                    f"{known}. {did_you_mean(str(positive), self.labels) or 'Name one of them.'}"
+                )
+            positive = self.labels[keys.index(key)]
+        return replace(self, positive=positive, cost=cost, threshold=None)
+
+    def with_threshold(self, truth: Ints, held_out_scores: Floats, *, log_odds: bool) -> Self:
+        """Set the threshold of least expected cost, if there are costs.
+
+        The scores are the plane's own, whichever class is positive, on rows that it did not learn from.
+        """
+        if self.cost is None:
+            return self
+        from separatrix.model.threshold import choose_threshold  # Predicting does without SciPy.
+
+        is_positive, scores = truth == self._positive_index, self._sign * held_out_scores
+        return replace(self, threshold=choose_threshold(is_positive, scores, self.cost, log_odds=log_odds))
+
+    def threshold_probability(self, link: Link | None) -> float | None:
+        """Return the positive class's probability at the threshold, if there are probabilities."""
+        if link is None:
+            return None
+        return float(link(np.array([self._sign * (self.threshold or 0.0)]))[0, self._positive_index])
+
     @property
     def planes(self) -> int:
         return 1 if len(self.labels) == 2 else len(self.labels)
 
     def describe(self) -> str:
-        return listed(self.labels)
+        if self.threshold is None:
+            return listed(self.labels)
+        return f"{listed(self.labels)}; {self.positive} above a score of {self.threshold:.4g}"
 
     def answers(self, scores: Floats) -> Labels:
-        return self.values()[decide(scores)]
+        return self.values()[self.decide(scores)]
 
     def written_answers(self, scores: Floats) -> pl.Series:
-        return pl.Series(self.labels).gather(decide(scores))
+        return pl.Series(self.labels).gather(self.decide(scores))
 
     def decide(self, scores: Floats) -> Ints:
         """Return the answers in the form that `read` gives the truth."""
-        return decide(scores)
+        if self.threshold is None:
+            return decide(scores)
+        is_positive = self._sign * scores > self.threshold
+        return np.where(is_positive, self._positive_index, 1 - self._positive_index)
 
-    def judge(self, truth: Labels, decided: Labels) -> Evaluation:
-        counts = np.bincount(truth[truth != UNSEEN])
-        baseline = ErrorRate(len(truth) - int(counts.max()), len(truth))
-        return Evaluation(int((decided != truth).sum()), len(truth), self.labels[counts.argmax()], baseline)
+    def judge(
+        self,
+        truth: Labels,
+        decided: Labels,
+        scores: Floats | None = None,
+        probabilities: Floats | None = None,
+        *,
+        link: Link | None = None,
+    ) -> Evaluation:
+        """Set answers against the truth. A `link` gives the probabilities of the scores and the threshold."""
+        if link and scores is not None and probabilities is None:
+            probabilities = link(scores)
+        result = Evaluation.of(truth, decided, self.labels, scores, probabilities, positive=self.positive)
+        if self.cost is None:
+            return result
+        rule = self.cost, self.threshold or 0.0, self.threshold_probability(link)
+        return replace(result, costs=Costs.of(result.confusion, self.labels, self._positive_index, *rule))
 
     def values(self) -> Labels:
         """Return the labels as Python users expect them: numbers as numbers."""
@@ -91,6 +173,15 @@ class Classes:
                 raise InputError(f"{problem} Spell the labels as the training data does.")
             note(f"{problem} Counted {counted(int(strangers.sum()), 'such row')} as wrong.")
         return labelled, codes[labelled]
+
+    @property
+    def _positive_index(self) -> int:
+        return 1 if self.positive is None else self.labels.index(self.positive)
+
+    @property
+    def _sign(self) -> int:
+        """What turns the one plane's score into the positive class's."""
+        return 1 if self._positive_index else -1
 
     def _keys(self) -> list[str]:
         return [_label_key(label, match_case=self.match_case) for label in self.labels]

@@ -8,8 +8,8 @@ _Z_95 = 1.959963984540054
 
 @dataclass(frozen=True)
 class ErrorRate:
-    mistakes: int
-    rows: int
+    mistakes: float  # Whole numbers, unless the rows have weights that are not.
+    rows: float
 
     @property
     def error(self) -> float:
@@ -26,21 +26,3 @@ class ErrorRate:
         centre = (k + z * z / 2) / (n + z * z)
         reach = z * math.sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
         return 0.0 if k == 0 else centre - reach, 1.0 if k == n else centre + reach
-
-
-@dataclass(frozen=True)
-class Evaluation(ErrorRate):
-    """A model's mistakes on given rows, beside those of always answering their commonest class."""
-
-    commonest_class: str
-    baseline: ErrorRate
-
-    def to_dict(self) -> dict[str, object]:
-        return {
-            "rows": self.rows,
-            "mistakes": self.mistakes,
-            "error": self.error,
-            "interval": list(self.interval),
-            "baseline_error": self.baseline.error,
-            "commonest_class": self.commonest_class,
-        }

@@ -19,7 +19,7 @@ from separatrix.io.tables import ReadOptions, Source
 from separatrix.model import parts
 from separatrix.model.archive import damaged, read_archive, too_new, write_archive
 from separatrix.model.classes import Classes
-from separatrix.model.error_rate import Evaluation
+from separatrix.model.evaluation import Evaluation
 from separatrix.model.libsvm_inputs import LibsvmInputs
 from separatrix.model.links import Link
 from separatrix.model.quantity import Quantity
@@ -92,10 +92,11 @@ class Model:
         return pl.DataFrame(kept | answers)
 
     def evaluate(self, data: Source, **options: Any) -> Evaluation | SquaredError:
-        """Measure the error on labelled rows: the share of mistakes, or for regression the RMSE."""
+        """Judge the model on labelled rows. Its `error` is the share of mistakes, or else the RMSE."""
         table, scores = self._score(data, options)
         labelled, truth = self.output.read(table, self.inputs.locate(table, self.output.column))
-        return self.output.judge(truth, self.output.decide(scores[labelled]))
+        scores = scores[labelled]
+        return self.output.judge(truth, self.output.decide(scores), scores, link=self.link)
 
     def save(self, path: PathLike) -> None:
         """Write the model to a file, whole or not at all."""

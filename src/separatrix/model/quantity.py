@@ -8,6 +8,7 @@ import polars as pl
 
 from separatrix.core.types import Bools, Floats, Labels
 from separatrix.io.table import Table
+from separatrix.model.links import Link
 from separatrix.model.squared_error import SquaredError
 
 
@@ -32,7 +33,16 @@ class Quantity:
     def decide(self, scores: Floats) -> Floats:
         return scores
 
-    def judge(self, truth: Labels, decided: Labels) -> SquaredError:
+    def judge(
+        self,
+        truth: Labels,
+        decided: Labels,
+        scores: Floats | None = None,
+        probabilities: Floats | None = None,
+        *,
+        link: Link | None = None,
+    ) -> SquaredError:
+        """Take what `Classes.judge` takes, though the answers say all there is to say."""
         return SquaredError.of(truth, decided)
 
     def read(self, table: Table, column: str) -> tuple[Bools, Floats]:

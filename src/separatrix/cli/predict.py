@@ -26,15 +26,20 @@ def predict(
     with working() as notes:
         from separatrix.io.atomic import check_output
         from separatrix.io.csv_output import print_csv, save_csv
+        from separatrix.io.notes import note
+        from separatrix.model.costs import rule_in_words
         from separatrix.model.model import load
 
         if output is not None:
             check_output(output, model, data)
-        answers = load(model).predict_table(data, keep or (), encoding=encoding, decimal=decimal)
+        loaded = load(model)
+        answers = loaded.predict_table(data, keep or (), encoding=encoding, decimal=decimal)
+        if rule := loaded.decision_rule:
+            note(rule_in_words(**rule))
         if output is not None:
             save_csv(answers, output)
     if as_json:
         result = {"predictions": answers.to_dicts()} if output is None else {"output": output}
-        print(json.dumps({"rows": len(answers), **result, "notes": notes}))
+        print(json.dumps({"rows": len(answers), **(rule or {}), **result, "notes": notes}))
     elif output is None:
         print_csv(answers)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from separatrix.core.types import Floats, Ints
+from separatrix.io.notes import quoted
 
 Counts = NDArray[Any]  # Whole numbers, unless the rows have weights that are not.
 
@@ -52,6 +53,10 @@ class Confusion:
 
     def _totals(self, classes: Ints, rows: Counts) -> Counts:
         return np.bincount(classes, rows, self.classes).astype(rows.dtype)
+
+
+def confusion_in_words(truth: object, answer: object) -> str:
+    return f"{'an unknown label' if truth is None else quoted(truth)} taken for {quoted(answer)}"
 
 
 def are_counts(weights: Floats) -> bool:

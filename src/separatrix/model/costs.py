@@ -43,12 +43,12 @@ class Costs:
         )
 
 
-def rule_in_words(positive: str, cost: float, threshold: float, probability: float | None) -> str:
+def rule_in_words(positive: str, cost: float, threshold: float, threshold_probability: float | None) -> str:
     """
     >>> rule_in_words("ill", 4, -1.3863, 0.2)
     'Answers "ill" above a score of -1.386 (a probability of 0.2), as a miss costs 4 times a false alarm.'
     """
-    chance = "" if probability is None else f" (a probability of {probability:.4g})"
+    chance = "" if threshold_probability is None else f" (a probability of {threshold_probability:.4g})"
     return (
         f"Answers {quoted(positive)} above a score of {threshold:.4g}{chance}, "
         f"as a miss costs {cost:g} times a false alarm."

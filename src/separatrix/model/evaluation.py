@@ -8,7 +8,7 @@ import numpy as np
 
 from separatrix.core.types import Floats, Ints
 from separatrix.io.notes import listed, quoted
-from separatrix.model.confusion import Confusion, Counts, evidence_in
+from separatrix.model.confusion import Confusion, Counts, confusion_in_words, evidence_in
 from separatrix.model.costs import Costs
 from separatrix.model.error_rate import ErrorRate
 from separatrix.model.ranking import class_aucs, log_loss
@@ -144,10 +144,7 @@ class Evaluation(ErrorRate):
         if self.log_loss is not None:
             lines.append(f"Log loss {self.log_loss:.4g}")
         if worst := self._commonest_confusions(3):
-            named = [
-                f"{'an unknown label' if truth is None else quoted(truth)} as {quoted(answer)} ({rows:,.15g})"
-                for truth, answer, rows in map(dict.values, worst)
-            ]
+            named = [f"{confusion_in_words(c['truth'], c['answer'])} ({c['rows']:,.15g})" for c in worst]
             lines.append(f"Commonest mistakes: {listed(named)}")
         return "\n".join(lines)
 

@@ -62,6 +62,19 @@ class Model:
         """The possible predictions, in the order of the columns of `predict_proba`."""
         return self._as_classifier().values()
 
+    @property
+    def decision_rule(self) -> dict[str, Any] | None:
+        """The `positive` class, `cost`, `threshold` and `threshold_probability`, if the model has costs."""
+        output = self.output
+        if isinstance(output, Quantity) or output.cost is None:
+            return None
+        return {
+            "positive": output.positive,
+            "cost": output.cost,
+            "threshold": output.threshold or 0.0,
+            "threshold_probability": output.threshold_probability(self.link),
+        }
+
     def predict(self, data: Source, **options: Any) -> Labels:
         """Return a label for each row, or for regression a number."""
         return self.output.answers(self._score(data, options)[1])

@@ -33,7 +33,8 @@ def rezip(path, member, change, compression=zipfile.ZIP_STORED):
 
 @pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
 @pytest.mark.parametrize(
-    "name", ["v1-table", "v1-unit", "v1-no-header-svm", "v1-libsvm", "v1-quantity", "v1-calibration"]
+    "name",
+    ["v1-table", "v1-unit", "v1-no-header-svm", "v1-libsvm", "v1-quantity", "v1-calibration", "v1-threshold"],
 )
 def test_models_of_past_releases_predict_as_they_did(name):
     answers = sx.load(SAVED / f"{name}.sx").predict_table(SAVED / f"{name}.input.txt")

@@ -47,6 +47,7 @@ class Comparison:
         groups: Any = None,
         kind: Kind = "error",
         weights: Floats | None = None,
+        columns: int = 0,
     ) -> Self:
         """Take each entrant's losses, in the order of `folds.tested`, and seconds; or else why it failed."""
         failed = [
@@ -66,7 +67,9 @@ class Comparison:
                 "best" if p is None else "worse" if p < _LEVEL else "tie",
                 ran[name][1],
                 errors[name],
-                held_out_interval(ran[name][0], folds, groups=groups, kind=kind, weights=weights),
+                held_out_interval(
+                    ran[name][0], folds, groups=groups, kind=kind, weights=weights, columns=columns
+                ),
                 p,
             )
             for name, p in zip(names, [None, *_holm(raw)], strict=True)

@@ -40,9 +40,18 @@ def held_out_error(
 
 
 def held_out_interval(
-    losses: Floats, folds: Folds, *, groups: Any = None, kind: Kind = "error", weights: Floats | None = None
+    losses: Floats,
+    folds: Folds,
+    *,
+    groups: Any = None,
+    kind: Kind = "error",
+    weights: Floats | None = None,
+    columns: int = 0,
 ) -> tuple[float, float]:
     """Return a 95% interval for the average error of the folds' models on new rows, or new groups.
+
+    Folds learn from each other's rows, so they share their luck. In simulations that raises the variance by
+    up to a half: most where errors are common, or a regression has many `columns` for its rows.
 
     >>> folds = Folds.leave_one_out(100)
     >>> [round(end, 2) for end in held_out_interval(np.arange(100) < 10, folds)]
@@ -55,16 +64,27 @@ def held_out_interval(
     if units < 1.5:
         return 0.0, 1.0 if kind == "error" else math.inf
     # The spread between groups is itself a guess, the more so the fewer they are (Korn and Graubard).
-    doubt = float(stdtrit(max(rows - 1, 1), _TAIL) / stdtrit(max(units - 1, 1), _TAIL)) ** 2
+    # Their totals are skewed, so each is worth only part of a degree of freedom.
+    doubt = float(stdtrit(max(0.6 * rows, 1), _TAIL) / stdtrit(max(0.6 * units, 1), _TAIL)) ** 2
     if kind == "error":
         # With no mistakes, nothing shows that the rows of a group do not all stand or fall together.
         size = min(rows, mean * (1 - mean) / variance) if variance else rows if 0 < mean < 1 else units
         size *= doubt / (1 + min(mean, 0.5))
-        return ErrorRate(mean * size, size).interval  # type: ignore[arg-type]
+        return ErrorRate(mean * size, size).interval
     # A few rows seldom show the tails, so this is never narrower than normal errors would make it.
     freedom = doubt * (min(rows, 2 * mean**2 / variance) if variance else rows)
-    low, high = (math.sqrt(mean * scale * freedom / chdtri(freedom, tail)) for tail in (_TAIL, 1 - _TAIL))
-    return low, high
+    return _rmse_interval(mean * scale, freedom / (1.2 + min(columns / rows, 0.3)))
+
+
+def independent_interval(mean_losses: Floats, n_rows: int, kind: Kind) -> tuple[float, float]:
+    """Return a 95% interval for the expected error, from trials that each had their own rows."""
+    mean, count = float(mean_losses.mean()), len(mean_losses)
+    doubt = float(stdtrit(count * n_rows, _TAIL) / stdtrit(count - 1, _TAIL)) ** 2
+    spread = float(np.var(mean_losses / (mean or 1), ddof=1)) / count / doubt
+    if kind == "squared":
+        return _rmse_interval(mean, min(count * n_rows, 2 / spread if spread else math.inf))
+    size = min(count * n_rows, (1 - mean) / mean / spread if spread else math.inf)
+    return ErrorRate(mean * size, size).interval
 
 
 def paired_test(
@@ -91,6 +111,12 @@ def paired_test(
     tested = len(folds.tested) / folds.n_rows / len(folds)
     overlap = 1 + 1 / (1 - min(tested, 0.5))
     return float(2 * stdtr(freedom, -abs(mean) / math.sqrt(variance * overlap)))
+
+
+def _rmse_interval(mean_square: float, freedom: float) -> tuple[float, float]:
+    freedom = max(freedom, 0.1)
+    low, high = (math.sqrt(mean_square * freedom / chdtri(freedom, tail)) for tail in (_TAIL, 1 - _TAIL))
+    return low, high
 
 
 def _spread(values: Floats, folds: Folds, groups: Any, weights: Floats | None) -> _Spread:

@@ -53,7 +53,7 @@ def make_folds(
     if n_units < 2:
         raise InputError("Every row is in the same group, so none can be held out. Give at least 2 groups.")
     if time is not None:
-        return _in_time(numbered(time, n_rows, "time"), n_rows if is_loo else int(cv), members)
+        return _in_time(moments_of(time, n_rows), n_rows if is_loo else int(cv), members)
     count = n_units if is_loo else min(int(cv), n_units)
     if count == n_units:
         return _from_hands([np.arange(n_rows) if members is None else members], count)
@@ -81,6 +81,19 @@ def numbered(values: Any, n_rows: int, name: str) -> Ints:
     for row in blanks[:1]:
         raise InputError(f"{name}[{row}] is missing. Fill it, or drop its row.")
     return np.searchsorted(distinct, values) if len(distinct) < 1000 else np.unique_inverse(values)[1]
+
+
+def moments_of(time: Any, n_rows: int) -> Ints:
+    """Return each row's place among the distinct times. Text would sort 10/1 before 9/1, so it is parsed."""
+    time = np.asarray(time)
+    if time.size and isinstance(time.flat[0], str):
+        try:
+            time = time.astype(object).astype(np.datetime64)
+        except ValueError as error:
+            raise InputError(
+                "time holds text that is not like 2024-12-31. Convert it to dates or numbers."
+            ) from error
+    return numbered(time, n_rows, "time")
 
 
 def _narrow(codes: Ints) -> Ints:
@@ -163,7 +176,11 @@ def _in_time(moments: Ints, count: int, members: Ints | None) -> Folds:
 def _given(cv: Any, y: Any, groups: Any, members: Ints | None) -> Folds:
     if isinstance(cv, str) or not (hasattr(cv, "split") or hasattr(cv, "__iter__")):
         raise InputError(f'cv must be a count, "loo", a splitter or a list of splits, not {cv!r}.')
-    folds = Folds.of(cv.split(np.zeros((len(y), 1)), y, groups) if hasattr(cv, "split") else cv, len(y))
+    try:
+        splits = list(cv.split(np.zeros((len(y), 1)), y, groups) if hasattr(cv, "split") else cv)
+    except ValueError as error:
+        raise InputError(f"cv cannot split these rows. {error}") from error
+    folds = Folds.of(splits, len(y))
     if members is not None or folds.trained is not None:
         what, units = ("row", np.arange(len(y))) if members is None else ("group", members)
         for number, (train, test) in enumerate(folds, 1):

@@ -105,6 +105,7 @@ COVERAGE = [
     (("squared", 200, 5, 1), {"heavy_tails": True}),
     (("squared", 200, 5, 1), {"repeats": 3}),
     (("squared", 400, 5, 1), {"group_size": 10}),
+    (("squared", 400, 5, 1), {"group_size": 40}),
 ]
 LEVELS = [
     ((ridge_scores, "error", 200, 3, 1), {}),
@@ -119,7 +120,7 @@ LEVELS = [
 ]
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 1000
+    runs = int(sys.argv[1]) if sys.argv[1:] else 2000
     for world, options in COVERAGE:
         print(*world, options, "covers {:.1%} at error {:.2f}".format(*coverage(runs, *world, **options)))
     for (learner, *world), options in LEVELS:

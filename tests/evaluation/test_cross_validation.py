@@ -206,6 +206,7 @@ def test_falling_short_is_told_once(wrap):
         ({"X": np.r_[np.ones((59, 2)), [[1, np.nan]]]}, r"X\[59, 1\]"),
         ({"y": np.zeros(60)}, "one class"),
         ({"y": [0, 1]}, "60 rows"),
+        ({"estimator": sx.Ridge(), "y": np.arange(60) * 1e-200}, "too small to square"),
         ({"positive": "dog"}, "not one of the classes"),
         ({"cv": [([0, 1], [2])], "sample_weight": np.arange(60) > 1}, "weight zero"),
     ],

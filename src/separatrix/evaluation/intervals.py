@@ -61,19 +61,21 @@ def held_out_interval(
     if scale == 0:
         return 0.0, 0.0
     mean, variance, rows, units = _spread(losses / scale, folds, groups, weights)
-    if units < 1.5:
-        return 0.0, 1.0 if kind == "error" else math.inf
+    if units < 1.5:  # One group holds nearly everything, and shows nothing of how groups differ.
+        return (0.0, 1.0) if kind == "error" else _rmse_interval(mean * scale, 1)
+    # The losses are worth `size` independent rows. A few seldom show the tails, so it is never above `rows`.
+    per_row = mean * (1 - mean) if kind == "error" else 2 * mean**2
+    # With no mistakes, nothing shows that the rows of a group do not all stand or fall together.
+    size = min(rows, per_row / variance) if variance and per_row else rows if per_row else units
+    # A few groups may hide a bad one, so add one group's worth of that worst case.
+    size = 1 / (1 / size + max(1 / units - 1 / size, 0) / units)
     # The spread between groups is itself a guess, the more so the fewer they are (Korn and Graubard).
     # Their totals are skewed, so each is worth only part of a degree of freedom.
-    doubt = float(stdtrit(max(0.6 * rows, 1), _TAIL) / stdtrit(max(0.6 * units, 1), _TAIL)) ** 2
-    if kind == "error":
-        # With no mistakes, nothing shows that the rows of a group do not all stand or fall together.
-        size = min(rows, mean * (1 - mean) / variance) if variance else rows if 0 < mean < 1 else units
-        size *= doubt / (1 + min(mean, 0.5))
-        return ErrorRate(mean * size, size).interval
-    # A few rows seldom show the tails, so this is never narrower than normal errors would make it.
-    freedom = doubt * (min(rows, 2 * mean**2 / variance) if variance else rows)
-    return _rmse_interval(mean * scale, freedom / (1.2 + min(columns / rows, 0.3)))
+    size *= float(stdtrit(max(0.6 * rows, 1), _TAIL) / stdtrit(max(0.6 * units, 1), _TAIL)) ** 2
+    if kind == "squared":
+        return _rmse_interval(mean * scale, size / (1.2 + min(columns / rows, 0.3)))
+    size /= 1 + min(mean, 0.5)
+    return ErrorRate(mean * size, size).interval
 
 
 def independent_interval(mean_losses: Floats, n_rows: int, kind: Kind) -> tuple[float, float]:
@@ -114,7 +116,7 @@ def paired_test(
 
 
 def _rmse_interval(mean_square: float, freedom: float) -> tuple[float, float]:
-    freedom = max(freedom, 0.1)
+    freedom = max(freedom, 1)
     low, high = (math.sqrt(mean_square * freedom / chdtri(freedom, tail)) for tail in (_TAIL, 1 - _TAIL))
     return low, high
 

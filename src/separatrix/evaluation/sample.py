@@ -123,8 +123,10 @@ def losses(truth: Labels, answers: Labels, kind: Kind) -> Floats:
         return np.asarray(answers.reshape(truth.shape) != truth, np.float64)
     with np.errstate(over="ignore"):
         squares: Floats = (answers.reshape(truth.shape) - truth) ** 2
-    if not np.isfinite(squares).all():
+    if not np.isfinite(largest := squares.max()):
         raise InputError("The estimator predicted NaN or a huge value. Its fit diverged: try scaling X.")
+    if largest < 1e-300 and (answers.reshape(truth.shape) != truth).any():
+        raise InputError("The misses are too small to square. Multiply y by a large number.")
     return squares if squares.ndim == 1 else squares.mean(axis=1)
 
 

@@ -37,6 +37,7 @@ def make_folds(
     """
     n_rows, repeats = len(y), checked_number("repeats", repeats, whole=True)
     rng = np.random.default_rng(checked_number("seed", seed, zero=True, whole=True))
+    cv = 5 if cv is None else cv  # As in scikit-learn.
     is_count, is_loo = isinstance(cv, Integral), isinstance(cv, str) and cv == "loo"
     if n_rows < 2:
         raise InputError(f"Cross-validation needs at least 2 rows, not {n_rows}.")

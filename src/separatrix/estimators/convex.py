@@ -3,11 +3,11 @@
 import hashlib
 from typing import Any
 
+from separatrix.core.errors import InputError
 from separatrix.core.types import Data, Labels
 from separatrix.estimators.base import LinearClassifier
-from separatrix.estimators.inputs import check_model_size, checked_rows, checked_targets
+from separatrix.estimators.inputs import check_model_size, checked_matrix, checked_targets, wants_gpu
 from separatrix.estimators.iterative import KINKED_TOL, SMOOTH_TOL, Iterative
-from separatrix.matrix.intake import as_matrix
 from separatrix.objectives.l1 import L1
 from separatrix.objectives.losses import Kinked
 from separatrix.objectives.penalty import Penalty
@@ -29,10 +29,17 @@ class ConvexClassifier(Iterative, LinearClassifier):
     def _l1_ratio(self) -> float:
         raise NotImplementedError
 
+    def _cpu_only_option(self) -> str | None:
+        return "An L1 penalty" if self._l1_ratio() else None
+
     def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
         loss, C = self._loss_and_c()
         stopping = self._stopping(KINKED_TOL if issubclass(loss, Kinked) else SMOOTH_TOL)
-        matrix = as_matrix(checked_rows(self, X, fitting=True))
+        if wants_gpu(self, X) and (option := self._cpu_only_option()):
+            raise InputError(
+                f'{option} runs only on the CPU. Use device="cpu", and X.get() for a CuPy array.'
+            )
+        matrix = checked_matrix(self, X)
         labels, classes, weights = checked_targets(y, matrix.n_rows, sample_weight, self.class_weight)
         check_model_size(matrix.n_columns, len(labels))
         # Solvers see weights of at most 1, so that only the penalty's strength can be extreme.
@@ -40,7 +47,7 @@ class ConvexClassifier(Iterative, LinearClassifier):
         weights /= heaviest
         strength, l1_ratio = min(1 / C / heaviest, 1e250), self._l1_ratio()
         penalty = Penalty(strength * (1 - l1_ratio), self._bias_share())
-        task = Task(matrix, classes, len(labels), weights, loss, penalty)
+        task = Task(matrix, classes, len(labels), matrix.place(weights), loss, penalty)
         starts = self._starts(task, labels)
         if l1 := strength * l1_ratio:
             solutions = [

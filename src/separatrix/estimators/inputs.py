@@ -9,12 +9,16 @@ from scipy import sparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from separatrix.core.arrays import is_on_gpu, to_host
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHTS
 from separatrix.core.types import Data, Floats, Ints, Labels
-from separatrix.matrix.intake import well_formed
+from separatrix.matrix.base import Matrix
+from separatrix.matrix.gpu_intake import as_gpu_matrix
+from separatrix.matrix.intake import as_matrix, well_formed
 
 _NO_WEIGHT = "Every weight is zero, so there is nothing to fit. Give some rows a positive weight."
+_SPARSE_ON_GPU = 'X is sparse, and the GPU takes only dense arrays. Use a SciPy matrix with device="cpu".'
 
 
 class Targets(NamedTuple):
@@ -33,11 +37,42 @@ def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
             estimator.n_features_in_ = X.shape[1]
         if X.shape[1] == getattr(estimator, "n_features_in_", None):
             return X
+    if is_on_gpu(X):
+        return _checked_gpu_rows(estimator, X, fitting)
+    if type(X).__module__.startswith("cupyx."):
+        raise InputError(_SPARSE_ON_GPU)
     if sparse.issparse(X) and X.ndim == 2:
         X = well_formed(X)
     if np.ma.is_masked(X):
         raise InputError("X has masked cells. Fill them, or drop their rows.")
     return validate_data(estimator, X, reset=fitting, accept_sparse=True, ensure_all_finite=False)
+
+
+def checked_matrix(estimator: Any, X: Data) -> Matrix:
+    """Return the X of a fit: on the GPU if it is there already, or if the estimator's `device` says so."""
+    X = checked_rows(estimator, X, fitting=True)
+    if not wants_gpu(estimator, X):
+        return as_matrix(X)
+    if sparse.issparse(X):
+        raise InputError(_SPARSE_ON_GPU)
+    return as_gpu_matrix(X)
+
+
+def wants_gpu(estimator: Any, X: Data) -> bool:
+    device = checked_choice("device", getattr(estimator, "device", "cpu"), ("cpu", "cuda"))
+    return device == "cuda" or is_on_gpu(X)
+
+
+def _checked_gpu_rows(estimator: Any, X: Data, fitting: bool) -> Data:
+    if not hasattr(estimator, "device"):
+        raise InputError(
+            f"X is on the GPU, and {type(estimator).__name__} runs only on the CPU. Pass X.get()."
+        )
+    if X.ndim != 2 or not X.size or X.dtype.kind not in "fiub":
+        raise InputError(
+            f"X has shape {X.shape} and type {X.dtype}. It needs rows and columns of real numbers."
+        )
+    return validate_data(estimator, X, reset=fitting, skip_check_array=True)
 
 
 def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) -> Targets:
@@ -98,7 +133,9 @@ def checked_amounts(y: Any, n_rows: int, sample_weight: Any, *, several: bool) -
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None.")
     if not (type(y) is np.ndarray and y.dtype == np.float64 and y.ndim == 1):
-        y = check_array(y, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y")
+        y = check_array(
+            to_host(y), dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y"
+        )
         y = y if several else column_or_1d(y, warn=True)
     _check_length(y, n_rows)
     for place in np.argwhere(~(np.abs(y) <= MAX_MAGNITUDE))[:1].tolist():
@@ -117,7 +154,7 @@ def _label_vector(y: Any, n_rows: int) -> Labels:
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None.")
     if not (type(y) is np.ndarray and y.ndim == 1):
-        y = column_or_1d(y, warn=True)
+        y = column_or_1d(to_host(y), warn=True)
     _check_length(y, n_rows)
     return np.asarray(y)
 
@@ -184,6 +221,7 @@ def _whole(labels: Labels) -> Labels:
 def _row_weights(sample_weight: Any, n_rows: int) -> Floats:
     if sample_weight is None:
         return np.ones(n_rows)
+    sample_weight = to_host(sample_weight)
     if isinstance(sample_weight, Real):
         sample_weight = np.full(n_rows, sample_weight)
     weights: Floats = check_array(sample_weight, dtype=np.float64, ensure_2d=False, ensure_all_finite=False)

@@ -2,8 +2,12 @@
 
 X has an implicit last column of ones. So a plane is a vector of weights followed by the bias, and
 several planes are the columns of a matrix.
+
+Planes and sums over rows are NumPy arrays. Whatever has a value for each row lives beside X: it is made by
+the matrix's `arrays`, or brought by `place`. Gram matrices stay there too, until `to_host` fetches them.
 """
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import reduce
@@ -16,8 +20,6 @@ from separatrix.core.types import Data, Floats, Ints
 from separatrix.matrix import kernels
 from separatrix.matrix.rows import Rows
 
-# BLAS needs this many rows at a time to reach its speed on a Gram matrix.
-_GRAM_BLOCK_ROWS = 1024
 # A loss's temporary arrays stay in cache at this size.
 _BLOCK_SCORES = 32_768
 _BLOCK_ENTRIES = 500_000
@@ -40,10 +42,17 @@ class Units(NamedTuple):
     centre: Floats
     scales: Floats
 
+    def standard_planes(self, planes: Floats) -> Floats:
+        """Return float32 planes that score standardised rows as these planes score the raw ones."""
+        inner = planes.copy()
+        inner[-1] += self.centre @ planes[:-1]
+        return (inner * (1 / self.scales[:, None])).astype(np.float32)
 
-def sum_parts(task: Callable[[slice], Floats], length: int, work: float) -> Floats:
-    """Add up what each thread makes of its share of range(length)."""
-    return reduce(np.ndarray.__iadd__, run_parts(task, split(length, work)))
+    def raw_sums(self, sums: Floats) -> Floats:
+        """Turn sums of standardised rows, a column each, into sums of the raw rows."""
+        sums = sums * (1 / self.scales[:, None])
+        sums[:-1] += np.outer(self.centre, sums[-1])
+        return sums
 
 
 class Matrix(ABC):
@@ -55,6 +64,10 @@ class Matrix(ABC):
     sketch_rows = 0
     # Whether kernels can step through its rows one at a time, as dual coordinate descent does.
     can_step_rows = True
+    # The library that makes row-sized arrays.
+    arrays: Any = np
+    # How many rows to take at a time, for a Gram matrix or a factor to reach its speed.
+    block_rows = 1024
 
     def __init__(self, rows: Rows, shape: tuple[int, int]) -> None:
         self.rows = rows
@@ -69,6 +82,14 @@ class Matrix(ABC):
     def gram_cost(self, n_rows: float) -> float:
         return n_rows * (self.n_columns + 10) * (1 + self.n_columns / 200)
 
+    def place(self, array: Any) -> Any:
+        """Return an array from the host as one beside X."""
+        return self.arrays.asarray(array)
+
+    def parts(self, length: int, work: float) -> list[slice]:
+        """Cut range(length) into shares that are worth working on side by side."""
+        return split(length, work)
+
     def times(self, planes: Floats) -> Floats:
         """Return each row's score under each plane."""
         scores = self.empty_scores(planes.shape[1:])
@@ -77,6 +98,7 @@ class Matrix(ABC):
 
     def transposed_times(self, amounts: Floats, weights: Floats | None = None) -> Floats:
         """Return the sum of the rows, each times its amount and weight; a sum per column of `amounts`."""
+        amounts = self.place(amounts)
 
         def add(rows: slice, out: Floats) -> None:
             self.add_block(
@@ -113,7 +135,8 @@ class Matrix(ABC):
         return results, total
 
     def empty_scores(self, shape: tuple[int, ...]) -> Floats:
-        return np.empty((self.n_rows, *shape))
+        scores: Floats = self.arrays.empty((self.n_rows, *shape))
+        return scores
 
     def block_times(self, rows: slice, planes: Floats, out: Floats) -> None:
         """Fill `out` with the scores of some rows."""
@@ -144,13 +167,8 @@ class Matrix(ABC):
         """Return each column's weighted mean, and weighted sum of squared deviations from it."""
         # Deviations from a real row are small even where the mean is huge, so their squares lose nothing.
         shift = self._row(sample.rows[sample.weights.argmax()])
-        sums = self._over_sample(kernels.column_sums, sample, (3, self.n_columns + 1), shift)
-        total, (stored, first, second) = sample.weights.sum(), sums[:, :-1]
-        if self.is_sparse:
-            zeros = (sums[0, -1] - stored) * shift
-            first -= zeros
-            second += zeros * shift
-        offset = first / total
+        first, second = self._deviation_sums(sample, shift)
+        offset = first / float(sample.weights.sum())
         return shift + offset, np.maximum(second - first * offset, 0)
 
     def gram(self, sample: Sample, units: Units, dtype: type[np.floating[Any]]) -> Floats:
@@ -160,11 +178,11 @@ class Matrix(ABC):
         def part_sum(part: slice) -> Floats:
             pieces = (
                 self.standardised(Sample(sample.rows[block], roots[block]), units, dtype)
-                for block in blocks(part, _GRAM_BLOCK_ROWS)
+                for block in blocks(part, self.block_rows)
             )
-            return reduce(np.ndarray.__iadd__, (piece.T @ piece for piece in pieces))
+            return reduce(operator.iadd, (piece.T @ piece for piece in pieces))
 
-        return sum_parts(part_sum, len(roots), self.gram_cost(len(roots)))
+        return self._sum_parts(part_sum, len(roots), self.gram_cost(len(roots)))
 
     def laplacian_gram(
         self, sample: Sample, links: Floats, units: Units, dtype: type[np.floating[Any]]
@@ -176,15 +194,15 @@ class Matrix(ABC):
         n_planes, width, roots = links.shape[1], self.n_columns + 1, np.sqrt(sample.weights)
 
         def part_sum(part: slice) -> Floats:
-            total = np.zeros((n_planes * width, n_planes * width), dtype)
-            for block in blocks(part, _GRAM_BLOCK_ROWS // 2):
+            total: Floats = self.arrays.zeros((n_planes * width, n_planes * width), dtype)
+            for block in blocks(part, max(512, self.block_rows // n_planes)):
                 piece = self.standardised(Sample(sample.rows[block], roots[block]), units, dtype)
                 spread = np.einsum("ik,ij->ikj", links[block].astype(dtype), piece).reshape(len(piece), -1)
                 total -= spread.T @ spread
             return total
 
-        work, planes = len(roots) * (n_planes * width) ** 2 / 100, np.arange(n_planes)
-        grid = sum_parts(part_sum, len(roots), work).reshape((n_planes, width) * 2)
+        work, planes = len(roots) * (n_planes * width) ** 2 / 100, self.arrays.arange(n_planes)
+        grid = self._sum_parts(part_sum, len(roots), work).reshape((n_planes, width) * 2)
         grid[planes, :, planes] = 0
         grid[planes, :, planes] = -grid.sum(axis=2)
         return grid
@@ -208,6 +226,20 @@ class Matrix(ABC):
     @abstractmethod
     def _row(self, i: int) -> Floats: ...
 
+    def _deviation_sums(self, sample: Sample, shift: Floats) -> tuple[Floats, Floats]:
+        """Return the weighted sums of each column less its shift, and of the squares of that."""
+        sums = self._over_sample(kernels.column_sums, sample, (3, self.n_columns + 1), shift)
+        stored, first, second = sums[:, :-1]
+        if self.is_sparse:
+            zeros = (sums[0, -1] - stored) * shift
+            first -= zeros
+            second += zeros * shift
+        return first, second
+
+    def _sum_parts(self, task: Callable[[slice], Floats], length: int, work: float) -> Floats:
+        """Add up what each thread makes of its share of range(length)."""
+        return reduce(operator.iadd, run_parts(task, self.parts(length, work)))
+
     def _per_row(self, kernel: Callable[..., None], *arguments: Floats) -> Floats:
         out = np.empty(self.n_rows)
         run_parts(
@@ -223,4 +255,4 @@ class Matrix(ABC):
             kernel(self.rows, sample.rows[part], sample.weights[part], *arguments, out)
             return out
 
-        return sum_parts(part_sum, len(sample.rows), len(sample.rows) * self.row_size)
+        return self._sum_parts(part_sum, len(sample.rows), len(sample.rows) * self.row_size)

@@ -80,7 +80,7 @@ def _drops_only_aliases(problem: Problem, equations: NormalEquations) -> bool:
     # One uneven mixture stands for them all.
     mixture = null_space @ np.random.default_rng(0).uniform(1, 2, null_space.shape[1])
     scores = problem.matrix.times(np.append(mixture, -sums.means @ mixture))
-    return bool(problem.weights @ scores**2 <= ROUNDING**2 * null_space.shape[1])
+    return bool(float(problem.weights @ scores**2) <= ROUNDING**2 * null_space.shape[1])
 
 
 def _refined(

@@ -1,6 +1,6 @@
 """Dense algebra on factors, which are small beside X. None of it minds how the columns are scaled."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from scipy import linalg
@@ -64,7 +64,7 @@ def damped(matrix: Floats, targets: Floats, alpha: float) -> Floats:
 
 def stacked_triangle(top: Floats, bottom: Floats) -> Floats:
     """Return R of one matrix above another. NumPy's QR lets other threads run."""
-    return np.asarray(np.linalg.qr(np.vstack([top, bottom]), mode="r"))
+    return cast(Floats, np.linalg.qr(np.vstack([top, bottom]), mode="r"))
 
 
 def substitute(upper: Floats, targets: Floats, *, transposed: bool = False) -> Floats:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from separatrix.core.arrays import to_host
 from separatrix.core.types import Floats
 from separatrix.matrix.base import Sample, Units
 from separatrix.solvers.least_squares.problem import Problem, through
@@ -52,7 +53,7 @@ def _centred_gram(
     centre, variance = problem.moments(probe)
     norms = np.sqrt(np.append(variance + 1e-16 * centre**2, 1) * problem.total)
     sizes = np.ldexp(1.0, np.frexp(norms)[1])  # Powers of two scale without rounding.
-    scaled = problem.matrix.gram(problem.sample, Units(centre, 1 / sizes), dtype)
+    scaled = to_host(problem.matrix.gram(problem.sample, Units(centre, 1 / sizes), dtype))
     gram = scaled[:-1, :-1] * sizes[:-1]
     gram *= sizes[:-1, None]
     about_centre = gram.diagonal().copy()

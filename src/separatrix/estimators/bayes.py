@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from separatrix.core.errors import InputError
 from separatrix.core.linear import LinearModel, log_probabilities, probabilities
-from separatrix.core.types import Bools, Data, Floats
+from separatrix.core.types import Bools, Data, Floats, Ints, Labels
 from separatrix.estimators.base import LinearClassifier
 from separatrix.estimators.inputs import (
     Targets,
@@ -56,7 +56,10 @@ class NaiveBayes(LinearClassifier):
         """Return the logarithms of `predict_proba`, which stay finite where it rounds to zero."""
         return log_probabilities(self._scores(X))
 
-    def _summarise(self, matrix: Matrix, targets: Targets) -> Any:
+    def _check_cells(self, matrix: Matrix) -> None:
+        """Refuse cells that the model has no meaning for."""
+
+    def _summarise(self, matrix: Matrix, targets: Targets, rows: Ints | None = None) -> Any:
         raise NotImplementedError
 
     def _model(self, summary: Any) -> LinearModel:
@@ -69,10 +72,13 @@ class NaiveBayes(LinearClassifier):
 
     def _learn(self, matrix: Matrix, targets: Targets, *, afresh: bool) -> None:
         check_model_size(matrix.n_columns, len(targets.labels))
+        self._check_cells(matrix)
         summary = self._summarise(matrix, targets)
-        self._summary = summary if afresh else self._summary.merged(summary)
-        self.classes_, self.class_count_ = targets.labels, self._summary.sizes
-        model = self._model(self._summary)
+        self._adopt(summary if afresh else self._summary.merged(summary), targets.labels)
+
+    def _adopt(self, summary: Any, labels: Labels) -> None:
+        self._summary, self.classes_, self.class_count_ = summary, labels, summary.sizes
+        model = self._model(summary)
         self.coef_, self.intercept_ = model.weights, model.bias
 
     def _prior(self, name: str) -> Floats:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from separatrix.core.linear import LinearModel
+from separatrix.core.types import Ints
 from separatrix.estimators.bayes import NaiveBayes
 from separatrix.estimators.inputs import Targets, checked_number
 from separatrix.matrix.base import Matrix
@@ -25,8 +26,8 @@ class PooledGaussianNB(NaiveBayes):
         self.priors = priors
         self.var_smoothing = var_smoothing
 
-    def _summarise(self, matrix: Matrix, targets: Targets) -> Moments:
-        return class_moments(matrix, targets.classes, targets.weights, len(targets.labels))
+    def _summarise(self, matrix: Matrix, targets: Targets, rows: Ints | None = None) -> Moments:
+        return class_moments(matrix, targets.classes, targets.weights, len(targets.labels), rows)
 
     def _model(self, summary: Moments) -> LinearModel:
         smoothing = checked_number("var_smoothing", self.var_smoothing, zero=True)

@@ -8,7 +8,7 @@ from separatrix.core.errors import InputError
 from separatrix.core.linear import LinearModel
 from separatrix.core.types import Ints
 from separatrix.estimators.gaussian_bayes import PooledGaussianNB
-from separatrix.estimators.inputs import Targets, checked_number
+from separatrix.estimators.inputs import checked_number
 from separatrix.matrix.base import Matrix
 from separatrix.matrix.ranges import cell_outside
 from separatrix.solvers import likelihoods
@@ -44,7 +44,7 @@ class MixedNB(PooledGaussianNB):
         self.groups = groups
         self.alpha = alpha
 
-    def _summarise(self, matrix: Matrix, targets: Targets) -> Moments:
+    def _check_cells(self, matrix: Matrix) -> None:
         gaussian, flags, _ = self._parts()
         columns = np.arange(matrix.n_columns)
         self._refuse_negative_counts(
@@ -52,7 +52,6 @@ class MixedNB(PooledGaussianNB):
         )
         if len(flags) and (cell := cell_outside(matrix, 1, np.isin(columns, flags))):
             raise InputError(f"{cell}, but a group of one column is a 0/1 flag. Add it to gaussian_columns.")
-        return super()._summarise(matrix, targets)
 
     def _likelihood(self, moments: Moments) -> LinearModel:
         alpha = max(checked_number("alpha", self.alpha, zero=True), likelihoods.LEAST_ALPHA)

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from separatrix.core.cells import refuse_unusable_cell
 from separatrix.core.errors import InputError
 from separatrix.core.linear import LinearModel
-from separatrix.core.types import Data, Floats
+from separatrix.core.types import Data, Floats, Ints
 from separatrix.estimators.bayes import NaiveBayes
 from separatrix.estimators.inputs import Targets, checked_choice, checked_number
 from separatrix.matrix.base import Matrix
@@ -42,20 +42,29 @@ class _CountingNB(NaiveBayes):
     def _likelihood(self, counts: Counts, alpha: Floats | float) -> LinearModel:
         raise NotImplementedError
 
-    def _summarise(self, matrix: Matrix, targets: Targets) -> Counts:
+    def _check_cells(self, matrix: Matrix) -> None:
         self._refuse_negative_counts(matrix, "For measurements, use PooledGaussianNB.")
-        return class_counts(matrix, targets.classes, targets.weights, len(targets.labels))
+
+    def _threshold(self) -> float | None:
+        return None
+
+    def _summarise(self, matrix: Matrix, targets: Targets, rows: Ints | None = None) -> Counts:
+        labels, classes, weights = targets
+        return class_counts(matrix, classes, weights, len(labels), rows, self._threshold())
 
     def _model(self, summary: Counts) -> LinearModel:
         self.feature_count_ = summary.sums
         self.class_log_prior_ = self._log_prior("class_prior")
-        if not checked_choice("fit_prior", self.fit_prior, (True, False)) and self.class_prior is None:
+        if not self._fits_prior() and self.class_prior is None:
             self.class_log_prior_ = np.full(len(self.classes_), -np.log(len(self.classes_)))
         self._planes = self._likelihood(summary, self._alpha())
         return likelihoods.posterior(self._planes, self._applied_log_prior())
 
     def _applied_log_prior(self) -> Floats:
         return self.class_log_prior_
+
+    def _fits_prior(self) -> bool:
+        return bool(checked_choice("fit_prior", self.fit_prior, (True, False)))
 
     def _alpha(self) -> Floats | float:
         alpha: Any = np.asarray(self.alpha, np.float64) if np.ndim(self.alpha) else self.alpha
@@ -114,10 +123,12 @@ class ComplementNB(_CountingNB):
         self.norm = norm
 
     def _likelihood(self, counts: Counts, alpha: Floats | float) -> LinearModel:
-        normalise = checked_choice("norm", self.norm, (True, False))
-        planes = likelihoods.complement(counts.sums, alpha, normalise=normalise)
+        planes = likelihoods.complement(counts.sums, alpha, normalise=self._normalises())
         self.feature_all_, self.feature_log_prob_ = counts.sums.sum(axis=0), planes.weights
         return planes
+
+    def _normalises(self) -> bool:
+        return bool(checked_choice("norm", self.norm, (True, False)))
 
     def _applied_log_prior(self) -> Floats:
         return np.zeros(len(self.classes_))
@@ -141,11 +152,12 @@ class BernoulliNB(_CountingNB):
         super().__init__(alpha=alpha, force_alpha=force_alpha, fit_prior=fit_prior, class_prior=class_prior)
         self.binarize = binarize
 
-    def _summarise(self, matrix: Matrix, targets: Targets) -> Counts:
-        threshold = None if self.binarize is None else checked_number("binarize", self.binarize, zero=True)
-        if threshold is None and (cell := cell_outside(matrix, highest=1)):
+    def _check_cells(self, matrix: Matrix) -> None:
+        if self._threshold() is None and (cell := cell_outside(matrix, highest=1)):
             raise InputError(f"{cell}, but binarize=None needs cells from 0 to 1. Give binarize a threshold.")
-        return class_counts(matrix, targets.classes, targets.weights, len(targets.labels), threshold)
+
+    def _threshold(self) -> float | None:
+        return None if self.binarize is None else checked_number("binarize", self.binarize, zero=True)
 
     def _likelihood(self, counts: Counts, alpha: Floats | float) -> LinearModel:
         planes, self.feature_log_prob_ = likelihoods.bernoulli(counts, alpha)

@@ -6,7 +6,7 @@ import numpy as np
 
 from separatrix.core.compile import kernel, read_only
 from separatrix.core.threads import run_parts, split
-from separatrix.core.types import Floats, Ints
+from separatrix.core.types import Bools, Floats, Ints
 from separatrix.matrix.base import Matrix, Sample
 from separatrix.matrix.kernels import prefetch_ahead
 from separatrix.matrix.rows import Rows, add_to
@@ -18,6 +18,9 @@ class Counts(NamedTuple):
 
     def merged(self, other: "Counts") -> "Counts":
         return Counts(self.sizes + other.sizes, self.sums + other.sums)
+
+    def only(self, classes: Bools) -> "Counts":
+        return Counts(self.sizes[classes], self.sums[classes])
 
 
 class Moments(NamedTuple):
@@ -33,12 +36,20 @@ class Moments(NamedTuple):
         scatter = self.scatter + other.scatter + (self.sizes * shares) @ gaps**2
         return Moments(sizes, self.means + shares[:, None] * gaps, scatter)
 
+    def only(self, classes: Bools) -> "Moments":
+        return Moments(self.sizes[classes], self.means[classes], self.scatter)
+
 
 def class_counts(
-    matrix: Matrix, classes: Ints, weights: Floats, n_classes: int, threshold: float | None = None
+    matrix: Matrix,
+    classes: Ints,
+    weights: Floats,
+    n_classes: int,
+    picked: Ints | None = None,
+    threshold: float | None = None,
 ) -> Counts:
     """Sum each class's rows. Given a threshold, which is not negative, count the cells above it instead."""
-    order, weights = _by_class(classes, weights), read_only(weights)
+    order, weights = _by_class(classes, weights, picked), read_only(weights)
     sums = np.zeros((n_classes, matrix.n_columns))
 
     def add_part(part: slice) -> list[tuple[int, Floats]]:
@@ -55,27 +66,33 @@ def class_counts(
                 _count_above(matrix.rows, rows, weights, threshold, out)
         return set_aside
 
-    for set_aside in run_parts(add_part, split(len(order), matrix.size)):
+    for set_aside in run_parts(add_part, split(len(order), len(order) * matrix.row_size)):
         for k, rest in set_aside:
             sums[k] += rest
-    return Counts(_sizes(classes, weights, n_classes), sums)
+    return Counts(_sizes(classes, weights, n_classes, picked), sums)
 
 
-def class_moments(matrix: Matrix, classes: Ints, weights: Floats, n_classes: int) -> Moments:
+def class_moments(
+    matrix: Matrix, classes: Ints, weights: Floats, n_classes: int, picked: Ints | None = None
+) -> Moments:
     means, scatter = np.zeros((n_classes, matrix.n_columns)), np.zeros(matrix.n_columns)
-    for k, rows in _runs(_by_class(classes, weights), classes):
+    for k, rows in _runs(_by_class(classes, weights, picked), classes):
         means[k], squares = matrix.moments(Sample(rows, weights[rows]))
         scatter += squares
-    return Moments(_sizes(classes, weights, n_classes), means, scatter)
+    return Moments(_sizes(classes, weights, n_classes, picked), means, scatter)
 
 
-def _sizes(classes: Ints, weights: Floats, n_classes: int) -> Floats:
-    return np.asarray(np.bincount(classes, weights, n_classes), np.float64)
+def _sizes(classes: Ints, weights: Floats, n_classes: int, picked: Ints | None) -> Floats:
+    rows = slice(None) if picked is None else picked
+    return np.asarray(np.bincount(classes[rows], weights[rows], n_classes), np.float64)
 
 
-def _by_class(classes: Ints, weights: Floats) -> Ints:
+def _by_class(classes: Ints, weights: Floats, picked: Ints | None) -> Ints:
     """List the rows that have weight a class at a time, which keeps that class's sums in cache."""
-    order = np.argsort(classes, kind="stable")
+    if picked is None:
+        order = np.argsort(classes, kind="stable")
+    else:
+        order = picked[np.argsort(classes[picked], kind="stable")]
     return order[weights[order] > 0]
 
 

@@ -8,14 +8,14 @@ from separatrix.core.types import Floats
 from separatrix.solvers.class_sums import Counts, Moments
 
 # Stands for the logarithm of a zero prior: no evidence outweighs it, yet scores stay finite.
-_RULED_OUT = -1e200
+RULED_OUT = -1e200
 # Stands for no smoothing. An unseen word then costs about 700 nats, not infinitely many.
 LEAST_ALPHA = 1e-290
 
 
 def posterior(likelihood: LinearModel, log_prior: Floats) -> LinearModel:
     """Apply Bayes' rule. Two classes share one plane, whose score is the log odds of the second."""
-    weights, bias = likelihood.weights, likelihood.bias + np.maximum(log_prior, _RULED_OUT)
+    weights, bias = likelihood.weights, likelihood.bias + np.maximum(log_prior, RULED_OUT)
     if len(bias) == 2:
         return LinearModel(weights[1:] - weights[:1], bias[1:] - bias[:1])
     return LinearModel(weights, bias)

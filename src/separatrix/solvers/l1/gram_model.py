@@ -1,5 +1,7 @@
 """A working set's Hessian, formed in full."""
 
+from typing import Self
+
 import numpy as np
 from scipy import sparse
 
@@ -18,18 +20,20 @@ class GramModel(Model):
 
     solves_exactly = True
 
-    def __init__(
-        self, columns: Data, weights: Floats, curvature: Floats, ridge: Floats, centre: Floats
-    ) -> None:
+    def __init__(self, hessian: Floats, ridge: Floats | float, centre: Floats) -> None:
+        """It takes over `hessian`."""
+        np.fill_diagonal(hessian, damped(hessian.diagonal() + ridge))
+        self._hessian, self.centre = hessian, centre
+
+    @classmethod
+    def of(cls, columns: Data, weights: Floats, curvature: Floats, ridge: Floats, centre: Floats) -> Self:
         matrix = SparseMatrix(columns.tocsr()) if sparse.issparse(columns) else DenseMatrix(columns)
-        self.centre, rows, units = centre, np.arange(len(weights)), Units(centre, np.ones(len(ridge)))
+        rows, units = np.arange(len(weights)), Units(centre, np.ones(len(ridge)))
         if curvature.ndim == 1:
-            self._hessian = matrix.gram(Sample(rows, weights * curvature), units, np.float64)
-        else:
-            grid = matrix.laplacian_gram(Sample(rows, weights), curvature, units, np.float64)
-            ridge = ridge.repeat(len(grid))
-            self._hessian = grid.transpose(1, 0, 3, 2).reshape(len(ridge), -1)
-        np.fill_diagonal(self._hessian, damped(self._hessian.diagonal() + ridge))
+            return cls(matrix.gram(Sample(rows, weights * curvature), units, np.float64), ridge, centre)
+        grid = matrix.laplacian_gram(Sample(rows, weights), curvature, units, np.float64)
+        ridge = ridge.repeat(len(grid))
+        return cls(grid.transpose(1, 0, 3, 2).reshape(len(ridge), -1), ridge, centre)
 
     def times(self, change: Floats) -> Floats:
         return (self._hessian @ change.ravel()).reshape(change.shape)

@@ -73,6 +73,6 @@ class WorkingSet:
             columns, traces = matrix.submatrix(rows, self.columns), weights * objective.loss.trace(curvature)
             centre = traces @ columns / traces.sum() if penalty.has_free_bias else np.zeros(width)
             if is_small:
-                return GramModel(columns, weights, curvature, ridge, centre)
+                return GramModel.of(columns, weights, curvature, ridge, centre)
             self._gathered = rows, Columns(columns, centre)
         return ColumnModel(self._gathered[1], objective.loss, weights, curvature, ridge)

@@ -7,15 +7,16 @@ from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from separatrix.estimators.elastic_net import Lasso
 from separatrix.estimators.gaussian_bayes import PooledGaussianNB
 from separatrix.estimators.least_squares import LinearRegression
 from separatrix.estimators.logistic import LogisticRegression
 from separatrix.estimators.naive_bayes import BernoulliNB, MultinomialNB
 from separatrix.estimators.perceptron import Perceptron
-from separatrix.estimators.ridge import Ridge, RidgeClassifier
+from separatrix.estimators.ridge import RidgeClassifier
 from separatrix.estimators.svm import LinearSVC
 from separatrix.estimators.svr import LinearSVR
+from separatrix.estimators.tuning.lasso_cv import LassoCV
+from separatrix.estimators.tuning.ridge_cv import RidgeCV
 from separatrix.evaluation.intervals import Kind
 from separatrix.evaluation.sample import Sample
 
@@ -24,8 +25,11 @@ _MOST_CLASSES = 30
 
 def our_learners(sample: Sample) -> dict[str, Any]:
     if sample.labels is None:
-        learners = {"least-squares": LinearRegression(), "ridge": Ridge(), "lasso": Lasso()}
-        return learners | ({"svm": _scaled(LinearSVR(), sample.X)} if sample.y.ndim == 1 else {})
+        # No one alpha suits every scale of X and y, so these choose their own within each fold.
+        learners = {"least-squares": LinearRegression(), "ridge": RidgeCV(cv=5)}
+        if sample.y.ndim == 1:
+            learners |= {"lasso": LassoCV(alphas=20), "svm": _scaled(LinearSVR(), sample.X)}
+        return learners
     return {
         "logistic": LogisticRegression(),
         "svm": LinearSVC(),

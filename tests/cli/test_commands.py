@@ -33,7 +33,7 @@ def test_train_shows_roles_and_the_three_errors(run):
     assert (code, err) == (0, "")
     assert all(role in lines for role in ("price number", "home category", "visits left out"))
     for title, key in {
-        "Held-out": "error",
+        "Cross-validated": "error",
         "Training": "training_error",
         "Baseline": "baseline_error",
     }.items():
@@ -66,8 +66,8 @@ def test_a_quantity_is_trained_predicted_and_evaluated(run, tmp_path):
     report = " ".join(run("train data.csv --target price -o price.sx")[1].split())
     model = sx.load("price.sx")
     assert "Predicting price by regression" in report
-    assert f"Held-out RMSE {model.summary['error']:,.0f} 95% interval" in report
-    assert f"Held-out R² {model.summary['r2']:.3f} 95% interval" in report
+    assert f"Cross-validated RMSE {model.summary['error']:,.0f} 95% interval" in report
+    assert f"Cross-validated R² {model.summary['r2']:.3f} 95% interval" in report
     assert f"Baseline RMSE {houses()['price'].std(ddof=0):,.0f} always answering" in report
 
     answers = pl.read_csv(run("predict price.sx data.csv")[1].encode())
@@ -83,19 +83,21 @@ def test_a_quantity_is_trained_predicted_and_evaluated(run, tmp_path):
 @pytest.mark.parametrize(
     ("options", "settings"),
     [
-        ("churn --penalty elastic-net --l1-ratio 0.2", {"penalty": "elastic-net", "l1_ratio": 0.2, "C": 1}),
+        ("churn --penalty elastic-net --l1-ratio 0.2", {"penalty": "elastic-net", "l1_ratio": 0.2}),
         (
             "churn --learner svm --loss hinge --probabilities",
-            {"loss": "hinge", "probabilities": True, "C": 1},
+            {"loss": "hinge", "probabilities": True},
         ),
-        ("home --learner svm --multi-class crammer-singer", {"multi_class": "crammer-singer", "C": 1}),
+        ("home --learner svm --multi-class crammer-singer", {"multi_class": "crammer-singer"}),
         ("churn --learner perceptron --variant plain", {"variant": "plain"}),
-        ("visits --task regression --learner svm --epsilon 2", {"epsilon": 2, "C": 1}),
+        ("visits --task regression --learner svm --epsilon 2 -C 3", {"epsilon": 2, "C": 3}),
         ("price --alpha 3", {"alpha": 3}),
     ],
 )
 def test_each_learner_option_is_passed_on(run, options, settings):
-    assert json.loads(run(f"train data.csv --json --target {options}")[1])["settings"] == settings
+    result = json.loads(run(f"train data.csv --json --folds 2 --target {options}")[1])
+    tuned = {} if result["tuning"] is None else {"C": result["tuning"]["chosen"]}
+    assert result["settings"] == settings | tuned
 
 
 def test_inference_is_printed_as_a_table_or_as_json(run):
@@ -104,6 +106,42 @@ def test_inference_is_printed_as_a_table_or_as_json(run):
     assert f"price {terms[1]['coef']:.4g} {terms[1]['standard_error']:.4g}" in " ".join(
         run(command)[1].split()
     )
+
+
+def test_train_says_what_it_tuned_and_how_it_folded(run, tmp_path):
+    table = customers().with_columns(shop=pl.int_range(120) % 12, day=pl.int_range(120) // 3)
+    written(tmp_path, pl.concat([table, table.head(4)]))
+    command = "train data.csv --target churn --group shop --time day --folds 3 --ignore day"
+    report, summary = " ".join(run(command)[1].split()), json.loads(run(f"{command} --json")[1])
+    assert f"C = {summary['tuning']['chosen']:g} Tuned C from" in report
+    assert "from 3 folds grouped by shop in order of day" in report
+    assert "Tuned" not in run(f"{command} -C 2")[1]
+
+
+def test_a_cost_is_kept_in_the_model_and_the_class_is_named(run):
+    report = run("train data.csv --target churn --positive no --cost 5 -o cost.sx")[1]
+    assert 'Answers "No" above a score of' in report
+    low, high = sx.load("cost.sx").summary["cost_interval"]
+    assert low < sx.load("cost.sx").summary["mean_cost"] < high
+    careful, plain = (sx.load(name).predict("data.csv") for name in ("cost.sx", "model.sx"))
+    assert (careful == "No").sum() > (plain == "No").sum()
+
+
+@pytest.mark.filterwarnings("default::sklearn.exceptions.ConvergenceWarning")
+def test_separable_classes_are_explained_in_the_commands_own_terms(run, tmp_path):
+    written(tmp_path, libsvm_text(), "rows.txt")
+    err = run("train rows.txt --penalty none")[2]
+    assert "no finite optimum" in err
+    assert "coef_" not in err
+
+
+def test_compare_prints_a_line_for_each_learner_or_one_object(run):
+    report = " ".join(run("compare data.csv --target churn --folds 3")[1].split())
+    result = json.loads(run("compare data.csv --target churn --folds 3 --json")[1])
+    assert (result["rows"], result["folds"], len(result["entrants"])) == (120, 3, 7)
+    for entrant in result["entrants"]:
+        low, high = entrant["interval"]
+        assert f"{entrant['error']:.1%} {low:.1%} to {high:.1%} {entrant['verdict']}" in report
 
 
 def test_help_names_every_learner(run):
@@ -138,6 +176,7 @@ def test_users_text_is_shown_as_text(run, tmp_path):
         ("train data.csv --target churn -o data.csv", "is an input"),
         ("train data.csv --target churn -o absent/model.sx", "no folder"),
         ("train data.csv --target churn --encoding klingon", "no text encoding"),
+        ("compare data.csv", "--target"),
         ("predict model.sx data.csv -o ./model.sx", "is an input"),
         ("predict model.sx data.csv -o data.csv", "is an input"),
         ("predict model.sx data.csv --keep incom", 'Did you mean "income"'),

@@ -6,7 +6,6 @@ from scipy.stats import binomtest
 from sklearn.metrics import r2_score, root_mean_squared_error
 
 import separatrix as sx
-from separatrix.evaluation import held_out
 from separatrix.model.error_rate import ErrorRate
 from separatrix.model.squared_error import SquaredError
 
@@ -28,28 +27,6 @@ def test_error_is_the_share_of_wrong_answers():
 def test_labels_that_cannot_be_compared_are_refused(y):
     with pytest.raises(sx.InputError):
         sx.error(ECHO, [1, 2], y)
-
-
-def test_folds_of_a_sorted_file_are_shuffled_stratified_and_cover_each_row_once():
-    y = np.repeat([0, 1, 2], [50, 10, 1])
-    folds = held_out.stratified_folds(y, seed=0)
-    assert (np.sum(folds, axis=0) == 1).all()
-    assert all(np.bincount(y[fold])[:2].tolist() == [10, 2] for fold in folds)
-    assert not np.array_equal(folds, held_out.stratified_folds(y, seed=1))
-
-
-def test_answers_count_only_on_rows_that_were_not_shown():
-    y = np.arange(40) % 2
-    result = held_out.hold_out(lambda shown: np.where(shown, y, 1 - y), y, held_out.stratified_folds(y, 0))
-    assert result.answers.tolist() == (1 - y).tolist()
-
-
-def test_large_data_runs_only_the_folds_that_it_needs(monkeypatch):
-    monkeypatch.setattr(held_out, "ENOUGH_ROWS", 30)
-    y, fits = np.arange(100) % 2, []
-    result = held_out.hold_out(lambda shown: fits.append(shown) or y, y, held_out.shuffled_folds(100, 0))
-    assert (len(fits), result.folds_run) == (2, 2)
-    assert result.answers.tolist() == y[~(fits[0] & fits[1])].tolist()
 
 
 @pytest.mark.parametrize(("rows", "freedom"), [(20, 1e9), (400, 1e9), (400, 8)])

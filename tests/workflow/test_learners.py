@@ -33,7 +33,7 @@ CLASSES = np.digitize(AMOUNTS, [-0.6, 0.6])
         ({"learner": "ridge", "alpha": 50}, "RidgeClassifier", {"alpha": 50}),
         ({"learner": "least-squares", "task": "regression"}, "LinearRegression", {}),
         ({"learner": "lasso", "task": "regression", "alpha": 0.2}, "Lasso", {"alpha": 0.2}),
-        ({"learner": "elastic-net", "task": "regression"}, "ElasticNet", {"alpha": 1 / 90}),
+        ({"learner": "elastic-net", "task": "regression"}, "ElasticNet", {}),
         (
             {"learner": "svm", "task": "regression", "loss": "squared"},
             "LinearSVR",
@@ -44,8 +44,11 @@ CLASSES = np.digitize(AMOUNTS, [-0.6, 0.6])
 def test_options_give_the_weights_of_the_estimator_that_they_name(tmp_path, options, name, parameters):
     y = (AMOUNTS - AMOUNTS.mean()) / AMOUNTS.std() if "task" in options else CLASSES
     path = written(tmp_path, as_libsvm(X, y), "rows.txt")
+    model = sx.train(path, folds=2, **options)
+    if tuning := model.summary["tuning"]:
+        assert tuning["parameter"] not in options
+        parameters = {**parameters, tuning["parameter"]: tuning["chosen"]}
     expected = getattr(sx, name)(**parameters).fit(*sx.read_libsvm(path))
-    model = sx.train(path, **options)
     np.testing.assert_allclose(model.linear.weights, np.atleast_2d(expected.coef_), atol=0.02)
     assert model.summary["features_used"] == np.atleast_2d(expected.coef_).any(axis=0).sum()
 
@@ -74,15 +77,18 @@ def test_naive_bayes_on_a_table_is_the_product_of_its_columns_likelihoods():
 def test_naive_bayes_takes_sparse_counts_for_a_multinomial(tmp_path):
     counts = np.floor(np.maximum(X, 0) * 2)
     model = sx.train(written(tmp_path, as_libsvm(counts, CLASSES), "rows.txt"), learner="naive-bayes")
-    expected = MultinomialNB().fit(counts, CLASSES).predict_proba(counts)
+    expected = (
+        MultinomialNB(alpha=model.summary["tuning"]["chosen"]).fit(counts, CLASSES).predict_proba(counts)
+    )
     np.testing.assert_allclose(model.predict_proba(counts), expected)
 
 
 @pytest.mark.parametrize("learner", ["svm", "perceptron"])
 def test_probabilities_on_request_are_calibrated_and_change_no_answer(tmp_path, learner):
-    sx.train(CUSTOMERS, "churn", learner=learner, probabilities=True).save(tmp_path / "model.sx")
+    table = customers(1000)
+    sx.train(table, "churn", learner=learner, probabilities=True).save(tmp_path / "model.sx")
     model, new = sx.load(tmp_path / "model.sx"), customers(3000, seed=1)
-    assert (model.predict(new) == sx.train(CUSTOMERS, "churn", learner=learner).predict(new)).all()
+    assert (model.predict(new) == sx.train(table, "churn", learner=learner).predict(new)).all()
     confidence = model.predict_proba(new).max(axis=1).mean()
     assert confidence == pytest.approx(1 - model.evaluate(new).error, abs=0.05)
 

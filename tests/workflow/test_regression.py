@@ -2,12 +2,13 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn import linear_model
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from workflow.sample_tables import as_libsvm, houses, written
 
 import separatrix as sx
+from separatrix.evaluation.splits import make_folds
 
 pytestmark = pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
 
@@ -38,15 +39,15 @@ def test_the_task_follows_from_the_target(cells, task):
 def test_numbers_that_could_be_either_get_a_note_and_the_task_can_be_set():
     table = HOUSES.with_columns(price=(pl.col("price") / 30_000).round())
     with pytest.warns(sx.DataWarning, match="as classes. If they are amounts, pass --task regression"):
-        sx.train(table, "price")
+        sx.train(table, "price", C=1)
     assert sx.train(table, "price", task="regression").summary["r2"] > 0.9
-    assert len(sx.train(HOUSES, "age", task="classification").classes) == HOUSES["age"].n_unique()
+    assert len(sx.train(HOUSES, "age", task="classification", C=1).classes) == HOUSES["age"].n_unique()
 
 
 def test_the_held_out_figures_are_those_of_a_plain_pipeline():
     X, y = HOUSES.select("area", "age").to_numpy(), HOUSES["price"].to_numpy()
     pipeline = make_pipeline(StandardScaler(), linear_model.Ridge(alpha=30))
-    misses = cross_val_predict(pipeline, X, y, cv=KFold(5, shuffle=True, random_state=3)) - y
+    misses = cross_val_predict(pipeline, X, y, cv=list(make_folds(y, stratify=False, seed=3))) - y
     model = sx.train(HOUSES.drop("district"), "price", alpha=30, seed=3)
     assert model.summary["error"] == pytest.approx(np.sqrt(np.mean(misses**2)))
     assert model.summary["r2"] == pytest.approx(1 - np.mean(misses**2) / y.var())

@@ -5,7 +5,6 @@ from sklearn.linear_model import LogisticRegression
 from workflow.sample_tables import customers, libsvm_text, written
 
 import separatrix as sx
-from separatrix.features.numbers import NumberFeature
 
 pytestmark = pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
 
@@ -31,26 +30,6 @@ def test_column_names_are_never_read_as_patterns(tmp_path):
     path = written(tmp_path, customers().rename({"price": "*", "home": "^h.*$", "churn": "^c$"}))
     answers = sx.train(path, "^c$").predict_table(path, keep=["^h.*$"])
     assert answers["prediction"].to_list() == sx.train(customers(), "churn").predict(customers()).tolist()
-
-
-def test_random_labels_on_many_columns_are_reported_as_chance():
-    random = np.random.default_rng(0)
-    table = pl.DataFrame(random.normal(size=(80, 200))).with_columns(label=np.arange(80) % 2)
-    summary = sx.train(table, "label").summary
-    assert summary["training_error"] == 0
-    assert summary["interval"][1] > 0.5 == summary["baseline_error"]
-
-
-def test_features_are_fitted_on_all_rows_and_again_inside_each_fold(monkeypatch):
-    rows_seen, fit = [], NumberFeature.fit
-
-    def spy(column, values, rows):
-        rows_seen.append(rows.sum())
-        return fit(column, values, rows)
-
-    monkeypatch.setattr(NumberFeature, "fit", spy)
-    sx.train(customers(100).select("price", "churn"), "churn")
-    assert rows_seen == [100] + [80] * 5
 
 
 @pytest.mark.parametrize("learner", ["logistic", "svm"])
@@ -104,6 +83,19 @@ def test_rows_without_a_label_are_left_out_and_counted(tmp_path):
         (customers(), {"learner": "tree"}, "logistic, svm"),
         (customers(), {"C": float("nan")}, "above 0"),
         (customers(), {"seed": -1}, "seed"),
+        (customers(), {"folds": 1}, "from 2 to 100"),
+        (customers(), {"group": "churn"}, "is the target, so it cannot go to --group"),
+        (customers(), {"time": "churn"}, "is the target, so it cannot go to --time"),
+        (customers(), {"group": "hom"}, 'Did you mean "home"'),
+        (customers(), {"group": "home", "category": "home"}, "both --group and --category"),
+        (customers().with_columns(home=pl.lit("a")), {"group": "home"}, "fewer than two groups"),
+        (customers(), {"time": "visits"}, "line 5: .* is empty, so the row has no place in time"),
+        (customers(), {"time": "home"}, "line 2: .* cannot put in order"),
+        (customers().with_columns(day=pl.lit("03/04/2024")), {"time": "day"}, "cannot put in order"),
+        (customers().with_columns(day=pl.lit("2024-03-04")), {"time": "day"}, "no past to learn from"),
+        (customers(), {"cost": 3}, "needs --positive"),
+        (customers(), {"target": "price", "positive": "Yes"}, "are for classes"),
+        (libsvm_text(), {"target": None, "group": 2}, "LIBSVM file"),
         (customers().head(0), {}, "no rows"),
         (customers().filter(churn="No"), {}, 'only one class, "No"'),
         (customers().with_columns(churn=None), {}, "no row has a label"),

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from separatrix import __version__
+from separatrix.cli.compare import compare
 from separatrix.cli.evaluate import evaluate
 from separatrix.cli.predict import predict
 from separatrix.cli.train import train
@@ -16,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, predict, evaluate):
+for command in (train, predict, evaluate, compare):
     app.command()(command)
 
 

@@ -1,7 +1,7 @@
 """Lines and grids on stdout. Users' words go in as `Text`, so they are never read as markup."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from rich.console import Console
 from rich.padding import Padding
@@ -11,12 +11,13 @@ from rich.text import Text
 from separatrix.cli.text import printable
 
 
-def show_grid(rows: Iterable[Sequence[Text]]) -> None:
+def show_grid(rows: Iterable[Sequence[Text]], right: Collection[int] = ()) -> None:
+    """`right` numbers the columns that are aligned to the right."""
     grid = Table.grid(padding=(0, 3))
     for row in rows:
         grid.add_row(*row)
-    for column in grid.columns:
-        column.overflow = "fold"
+    for number, column in enumerate(grid.columns):
+        column.overflow, column.justify = "fold", "right" if number in right else "left"
     _print(Padding(grid, (1, 0, 0, 2), expand=False))
 
 

@@ -12,20 +12,27 @@ Learner = Annotated[
         "ridge (the default for a quantity), lasso or elastic-net.",
     ),
 ]
-Task = Annotated[
-    str | None, Option(metavar="KIND", help="classification or regression. Guessed from the target.")
+Positive = Annotated[
+    str | None, Option(metavar="LABEL", help="The class to be found, for precision, recall and --cost.")
 ]
 Cost = Annotated[
     float | None,
+    Option(metavar="NUMBER", help="How many false alarms one missed positive is worth. Sets the threshold."),
+]
+C = Annotated[
+    float | None,
     Option(
-        "-C", metavar="NUMBER", help="logistic, svm: smaller values hold the weights nearer 0. Default 1."
+        "-C",
+        metavar="NUMBER",
+        help="logistic, svm: smaller values hold the weights nearer 0. Tuned if left out.",
     ),
 ]
 Alpha = Annotated[
     float | None,
     Option(
         metavar="NUMBER",
-        help="ridge, lasso, elastic-net: larger values hold the weights nearer 0. naive-bayes: smoothing.",
+        help="ridge, lasso, elastic-net: larger values hold the weights nearer 0. naive-bayes: smoothing. "
+        "Tuned if left out.",
     ),
 ]
 Penalty = Annotated[

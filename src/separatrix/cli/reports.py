@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from separatrix.cli.console import say, show_grid, text
+from separatrix.cli.metrics_report import metrics_lines
 from separatrix.cli.text import amount, percent, printable, share
 from separatrix.io.notes import counted, listed, shortened
 
@@ -23,8 +24,7 @@ class _Measure(NamedTuple):
     written: Callable[[float], str]
 
     def figure(self, result: Result, title: str, prefix: str, remark: str) -> tuple[str, str, str]:
-        name = f"{title} {self.name}" if title else self.name[0].upper() + self.name[1:]
-        return name, self.written(result[prefix + self.key]), remark
+        return f"{title} {self.name}", self.written(result[prefix + self.key]), remark
 
     def interval(self, result: Result) -> str:
         low, high = map(self.written, result[self.interval_key])
@@ -38,28 +38,31 @@ _MEASURES = {
 
 
 def show_training(summary: Result, inference: object, data: str, saved_as: str | None) -> None:
-    columns = summary["columns"]
-    breadth = counted(len(columns) + 1, "column") if columns else counted(summary["features"], "feature")
-    say(text(Path(data).name, "bold"), f": {counted(summary['rows'], 'row')}, {breadth}")
-    say("Predicting ", text(summary["target"], "bold"), _describe_target(summary))
-    if columns:
-        _show_columns(columns)
+    show_data(summary, data)
+    if summary["columns"]:
+        _show_columns(summary["columns"])
     say()
     say(text(summary["method"], "bold"), _describe_fit(summary))
+    if tuning := summary["tuning"]:
+        low, high = (amount(end(tuning["tried"])) for end in (min, max))
+        say(f"Tuned {tuning['parameter']} from {low} to {high}, and afresh inside each fold.")
     if inference:
         say()
         for line in str(inference).splitlines():
             print(f"  {printable(line)}".rstrip())  # Its columns must not be wrapped.
 
-    folds = f"{summary['folds']} folds"
-    if summary["folds_run"] < summary["folds"]:
-        folds = f"{summary['folds_run']} of {folds}"
     figures = []
     for measure in _measures(summary):
-        figures.append(measure.figure(summary, "Held-out", "", f"{measure.interval(summary)}, from {folds}"))
+        remark = f"{measure.interval(summary)}, from {describe_folds(summary)}"
+        figures.append(measure.figure(summary, "Cross-validated", "", remark))
         figures.append(measure.figure(summary, "Training", "training_", "on the rows it learned from"))
     figures.insert(2, _baseline(summary))
     _show_figures(figures)
+    for metric in metrics_lines(summary, with_error=False):
+        say(metric)
+    say()
+    say("All but the training figures judge the method, on rows that had no say in its choices.")
+    show_copies(summary)
     _show_verdict(summary)
     if saved_as:
         say("Saved. To use it: ", text(f"separatrix predict {shlex.quote(saved_as)} NEW_DATA", "bold"))
@@ -67,12 +70,27 @@ def show_training(summary: Result, inference: object, data: str, saved_as: str |
         say("To keep the model, add ", text("-o model.sx", "bold"))
 
 
-def show_evaluation(result: Result, data: str) -> None:
-    mistakes = f"{result['mistakes']:,} wrong of " if "mistakes" in result else ""
-    say(text(Path(data).name, "bold"), f": {mistakes}{counted(result['rows'], 'row')}")
-    figures = [measure.figure(result, "", "", measure.interval(result)) for measure in _measures(result)]
-    figures.insert(1, _baseline(result))
-    _show_figures(figures)
+def show_data(summary: Result, data: str) -> None:
+    columns = summary["columns"]
+    breadth = counted(len(columns) + 1, "column") if columns else counted(summary["features"], "feature")
+    say(text(Path(data).name, "bold"), f": {counted(summary['rows'], 'row')}, {breadth}")
+    say("Predicting ", text(summary["target"], "bold"), _describe_target(summary))
+
+
+def describe_folds(summary: Result) -> str:
+    words = [counted(summary["folds"], "fold")]
+    if summary["folds_run"] < summary["folds"]:
+        words.insert(0, f"{summary['folds_run']} of")
+    if summary["group"] is not None:
+        words.append(f"grouped by {shortened(summary['group'])}")
+    if summary["time"] is not None:
+        words.append(f"in order of {shortened(summary['time'])}")
+    return " ".join(words)
+
+
+def show_copies(summary: Result) -> None:
+    if count := summary["copied_rows"]:
+        say(f"{count:,} rows have a copy, whole or of a text. None was tested by a model that saw its copy.")
 
 
 def _describe_target(summary: Result) -> str:
@@ -126,7 +144,6 @@ def _show_figures(figures: list[tuple[str, str, str]]) -> None:
         [text(name, style), text(value.rjust(width), style), text(remark)]
         for (name, value, remark), style in zip(figures, styles, strict=True)
     )
-    say()
 
 
 def _show_verdict(summary: Result) -> None:
@@ -134,10 +151,15 @@ def _show_verdict(summary: Result) -> None:
     if summary["task"] == "regression":
         baseline, is_better = "the mean", summary["r2"] is not None and summary["r2_interval"][0] > 0
         outlook = f"to be off by about {amount(summary['error'])} {summary['unit']}".rstrip()
+    elif "mean_cost" in summary:  # Such a model makes more mistakes on purpose.
+        baseline = shortened(summary["cheapest_class"])
+        is_better = summary["cost_interval"][1] < summary["baseline_cost"]
+        outlook = f"a cost of {' to '.join(map(amount, summary['cost_interval']))} per row"
     else:
         baseline, is_better = "the commonest class", high < summary["baseline_error"]
         outlook = f"{percent(1 - high)} to {percent(1 - low)} right"
     if is_better:
-        say(f"On new rows like these, expect {outlook}.")
+        rows = "new groups" if summary["group"] else "later rows" if summary["time"] else "new rows"
+        say(f"On {rows} like these, expect {outlook}.")
     else:
         say(text(f"The model is not clearly better than always answering {baseline}.", "yellow"))

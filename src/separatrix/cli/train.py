@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from separatrix.cli import data_options as reading
 from separatrix.cli import learner_options as learning
 from separatrix.cli.options import DataFile, Decimal, Encoding, Json
 from separatrix.cli.status import working
@@ -13,15 +14,13 @@ from separatrix.cli.status import working
 
 def train(
     data: DataFile,
-    target: Annotated[
-        str | None, Option(metavar="COL", help="The column to predict: its name, or its number from 1.")
-    ] = None,
+    target: reading.Target = None,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="MODEL", help="Save the model here.")
     ] = None,
-    task: learning.Task = None,
+    task: reading.Task = None,
     learner: learning.Learner = None,
-    c: learning.Cost = None,
+    c: learning.C = None,
     alpha: learning.Alpha = None,
     penalty: learning.Penalty = None,
     l1_ratio: learning.L1Ratio = None,
@@ -30,20 +29,23 @@ def train(
     variant: learning.Variant = None,
     epsilon: learning.Epsilon = None,
     probabilities: learning.Probabilities = False,
+    positive: learning.Positive = None,
+    cost: learning.Cost = None,
     inference: Annotated[
         bool, Option("--inference", help="Show standard errors, intervals and odds ratios, if unpenalised.")
     ] = False,
-    seed: Annotated[int, Option(metavar="N", help="Shuffles the folds.")] = 0,
-    number: Annotated[list[str] | None, Option(metavar="COL", help="Read as numbers. Repeatable.")] = None,
-    category: Annotated[
-        list[str] | None, Option(metavar="COL", help="Read as categories. Repeatable.")
-    ] = None,
-    ignore: Annotated[list[str] | None, Option(metavar="COL", help="Leave out. Repeatable.")] = None,
+    group: reading.Group = None,
+    time: reading.Time = None,
+    folds: reading.Folds = None,
+    seed: reading.Seed = 0,
+    number: reading.Number = None,
+    category: reading.Category = None,
+    ignore: reading.Ignore = None,
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
     as_json: Json = False,
 ) -> None:
-    """Train a model, and measure its error on held-out rows."""
+    """Tune and train a model, and cross-validate the method that made it."""
     options: dict[str, Any] = {
         "C": c,
         "alpha": alpha,
@@ -58,8 +60,9 @@ def train(
     with working() as notes:
         from separatrix.io.atomic import check_output
         from separatrix.workflow import training
+        from separatrix.workflow.request import LeftOutWarning
 
-        warnings.simplefilter("ignore", training.LeftOutWarning)  # The report shows every column's role.
+        warnings.simplefilter("ignore", LeftOutWarning)  # The report shows every column's role.
         if output is not None:
             check_output(output, data)
         model = training.train(
@@ -67,7 +70,12 @@ def train(
             target,
             learner=learner,
             task=task,
+            positive=positive,
+            cost=cost,
             inference=inference,
+            group=group,
+            time=time,
+            folds=folds,
             seed=seed,
             number=number or (),
             category=category or (),

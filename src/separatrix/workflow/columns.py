@@ -1,11 +1,15 @@
-"""A training table's columns, each read once in the role that it was given."""
+"""A training table's columns, each read once in the role that it was given.
+
+A column's `copies`, if it has any, number the rows whose cells are copies and must share a fold. Whole rows
+are told apart by what `compared` returns.
+"""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from separatrix.core.types import Bools, Floats
+from separatrix.core.types import Bools, Floats, Ints
 from separatrix.features.categories import Categories, CategoryFeature
 from separatrix.features.design import Block
 from separatrix.features.numbers import NumberFeature
@@ -27,6 +31,10 @@ class NumberColumn:
     values: Floats
     empty_words: tuple[str, ...] = ()
     unit: str = ""
+    copies: ClassVar[None] = None
+
+    def compared(self) -> Floats:
+        return self.values
 
     def fit(self, rows: Bools) -> tuple[NumberFeature, Block]:
         feature = NumberFeature.fit(self.name, self.values, rows)
@@ -51,6 +59,10 @@ class CategoryColumn:
     role: ClassVar[str] = "category"
     name: str
     values: Categories
+    copies: Ints | None = None
+
+    def compared(self) -> Ints:
+        return self.values.codes
 
     def fit(self, rows: Bools) -> tuple[CategoryFeature, Block]:
         feature = CategoryFeature.fit(self.name, self.values, rows)
@@ -71,12 +83,13 @@ class CategoryColumn:
         return listed(names, most=3) + _and_empty(int(counts[0]) if keys[0] == EMPTY else 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LeftOut:
     role: ClassVar[str] = "left out"
     name: str
     reason: str
     as_asked: bool = False
+    copies: Ints | None = None
 
     def describe(self) -> str:
         return self.reason

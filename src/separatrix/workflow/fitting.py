@@ -2,17 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from separatrix.core.linear import LinearModel
-from separatrix.core.types import Bools, Data, Labels
+from separatrix.core.types import Bools, Data, Floats, Ints
+from separatrix.model.classes import Classes
 from separatrix.model.links import Link, Logit
-from separatrix.workflow.examples import Examples, Inputs
+from separatrix.model.quantity import Quantity
+from separatrix.workflow.examples import Examples, Inputs, Recipe
 from separatrix.workflow.learners import LEAST_SQUARES, Learner, Problem, find_learner
 from separatrix.workflow.settings import Settings
 from separatrix.workflow.target import Scaled
+
+
+class Candidate(NamedTuple):
+    recipe: Recipe
+    value: float | None = None  # Of the penalty that is tuned. None leaves it at its usual value.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +39,6 @@ class Fit:
     def is_maximum_likelihood(self) -> bool:
         return self.settings.in_effect.get("penalty") == "none" or self.learner is LEAST_SQUARES
 
-    def answers(self) -> Labels:
-        """Ask the estimator, which knows what classes its rows had."""
-        return np.asarray(self.scaled.mean + self.scaled.deviation * self.estimator.predict(self.X))
-
     def linear(self) -> LinearModel:
         """Return weights whose scores are in the target's own units."""
         fitted: LinearModel = self.estimator._linear_model()
@@ -47,15 +50,63 @@ class Fit:
         return calibration or (Logit() if hasattr(self.estimator, "predict_proba") else None)
 
 
-def fit(examples: Examples, rows: Bools, name: str, options: Mapping[str, Any], seed: int) -> Fit:
-    """Learn from the marked rows alone. The others get a weight of zero, which spares a copy of X."""
-    output = examples.target.output
-    learner, settings = find_learner(name, output), Settings(options)
-    inputs, X = examples.featurise(rows)
-    scaled = examples.target.scaled(rows)
-    estimator = learner.build(settings, Problem(inputs, X, int(rows.sum()), scaled.deviation))
-    settings.refuse_the_rest(f"{name} for {output.task}")
-    if "random_state" in estimator.get_params():
-        estimator.set_params(random_state=seed)
-    estimator.fit(X, scaled.y, sample_weight=None if rows.all() else rows.astype(np.float64))
-    return Fit(learner, settings, inputs, X, scaled, estimator)
+class Method:
+    """A learner and its options, on some examples. What the options leave open is for tuning to choose."""
+
+    def __init__(self, examples: Examples, name: str, options: Mapping[str, Any], seed: int) -> None:
+        self.examples, self.name, self._options, self._seed = examples, name, options, seed
+        self.learner = find_learner(name, examples.target.output)
+        self.all_rows = np.ones(len(examples.target.y), bool)
+        self.tuned: str | None = None
+        self._whole = examples.recipes[0].featurise(self.all_rows)
+        # This refuses options that do not apply before any fit has been made.
+        draft = self.draft(Candidate(examples.recipes[0]), self.all_rows)
+        self.tuned, self.usual_value = draft.settings.left_open or (None, 1.0)
+        # Probabilities that come on request are calibrated for the final fit alone.
+        self.has_log_odds = draft.link() is not None and not hasattr(draft.estimator, "probability")
+
+    @property
+    def needs_threshold(self) -> bool:
+        output = self.examples.target.output
+        return isinstance(output, Classes) and output.cost is not None
+
+    def draft(self, candidate: Candidate, rows: Bools) -> Fit:
+        """Fit features on the marked rows alone, and set up an estimator that is yet to be fitted."""
+        options = dict(self._options)
+        if self.tuned and candidate.value is not None:
+            options[self.tuned] = candidate.value
+        if not rows.all():  # Calibration takes folds of its own, and changes no answer.
+            options["probabilities"] = False
+        settings, target = Settings(options), self.examples.target
+        is_whole = candidate.recipe is self.examples.recipes[0] and rows.all()
+        inputs, X = self._whole if is_whole else candidate.recipe.featurise(rows)
+        scaled = target.scaled(rows)
+        estimator = self.learner.build(settings, Problem(inputs, X, int(rows.sum()), scaled.deviation))
+        settings.refuse_the_rest(f"{self.name} for {target.output.task}")
+        if hasattr(estimator, "random_state"):
+            estimator.random_state = self._seed
+        return Fit(self.learner, settings, inputs, X, scaled, estimator)
+
+    def fit(self, candidate: Candidate, rows: Bools) -> Fit:
+        """Learn from the marked rows alone. The others get a weight of zero, which spares a copy of X."""
+        fit = self.draft(candidate, rows)
+        y = np.where(rows, fit.scaled.y, fit.scaled.y[rows.argmax()])
+        fit.estimator.fit(fit.X, y, sample_weight=None if rows.all() else rows.astype(np.float64))
+        return fit
+
+    def scores(self, candidate: Candidate, shown: Bools, tested: Ints) -> Floats:
+        """Return the tested rows' scores, from a fit on the shown rows."""
+        target = self.examples.target
+        # A rare class or value may be wholly held out. If one remains, it is the only possible answer.
+        if np.ptp(target.y[shown]) == 0:
+            return target.completed(None, shown, 1).scores(np.zeros((len(tested), 1)))
+        fit = self.fit(candidate, shown)
+        return target.completed(fit.linear(), shown, fit.X.shape[1]).scores(fit.X[tested])
+
+    def with_threshold(self, tested: Ints | None, scores: Floats | None) -> Classes | Quantity:
+        """Return the output, with the threshold that these held-out scores suggest if it needs one."""
+        output, y = self.examples.target.output, self.examples.target.y
+        if not isinstance(output, Classes):
+            return output
+        truth, scores = (y[:0], np.zeros(0)) if scores is None else (y[tested], scores)
+        return output.with_threshold(truth.astype(np.intp), scores, log_odds=self.name == "logistic")

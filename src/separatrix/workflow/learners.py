@@ -31,6 +31,7 @@ class Problem:
 class Learner:
     title: str
     build: Callable[[Settings, Problem], Any]
+    has_mean_loss: bool = False  # Other learners set their penalty against a sum over the rows.
 
 
 def _logistic(settings: Settings, problem: Problem) -> Any:
@@ -39,11 +40,11 @@ def _logistic(settings: Settings, problem: Problem) -> Any:
     if penalty == "none":
         return sx.LogisticRegression(penalty=None)
     l1_ratio = settings.number("l1_ratio", 0.5) if penalty == "elastic-net" else float(penalty == "l1")
-    return sx.LogisticRegression(C=settings.number("C", 1), l1_ratio=l1_ratio)
+    return sx.LogisticRegression(C=settings.penalty("C", 1), l1_ratio=l1_ratio)
 
 
 def _svm(settings: Settings, problem: Problem) -> Any:
-    svm = sx.LinearSVC(C=settings.number("C", 1), probability=settings.switch("probabilities"))
+    svm = sx.LinearSVC(C=settings.penalty("C", 1), probability=settings.switch("probabilities"))
     if settings.choice("multi_class", "ovr", "crammer-singer") != "ovr":
         return svm.set_params(multi_class="crammer_singer")
     penalty = settings.choice("penalty", "l2", "l1")
@@ -64,15 +65,15 @@ def _perceptron(settings: Settings, problem: Problem) -> Any:
 def _naive_bayes(settings: Settings, problem: Problem) -> Any:
     settings.switch("probabilities")  # It always has them.
     if isinstance(problem.inputs, TableInputs):
-        return _mixed_bayes(problem.inputs, settings.number("alpha", 1))
+        return _mixed_bayes(problem.inputs, settings)
     # Counts of words are never negative, and most are zero. Anything else is taken for measurements.
     X = problem.X
     if X.data.min(initial=0) >= 0 and 2 * X.count_nonzero() <= X.shape[0] * X.shape[1]:
-        return sx.MultinomialNB(alpha=settings.number("alpha", 1))
+        return sx.MultinomialNB(alpha=settings.penalty("alpha", 1))
     return sx.PooledGaussianNB()
 
 
-def _mixed_bayes(inputs: TableInputs, alpha: float) -> Any:
+def _mixed_bayes(inputs: TableInputs, settings: Settings) -> Any:
     """A number is Gaussian. Its flag for an empty cell, and each category, is a group of its own."""
     from separatrix.estimators.mixed_bayes import MixedNB
 
@@ -84,11 +85,11 @@ def _mixed_bayes(inputs: TableInputs, alpha: float) -> Any:
             start += 1
         if start < end:
             groups.append(range(start, end))
-    return MixedNB(numbers, groups=groups, alpha=alpha)
+    return MixedNB(numbers, groups=groups, alpha=settings.penalty("alpha", 1))
 
 
 def _ridge_classifier(settings: Settings, problem: Problem) -> Any:
-    return sx.RidgeClassifier(alpha=settings.number("alpha", 1))
+    return sx.RidgeClassifier(alpha=settings.penalty("alpha", 1))
 
 
 def _least_squares(settings: Settings, problem: Problem) -> Any:
@@ -96,7 +97,7 @@ def _least_squares(settings: Settings, problem: Problem) -> Any:
 
 
 def _ridge(settings: Settings, problem: Problem) -> Any:
-    return sx.Ridge(alpha=settings.number("alpha", 1))
+    return sx.Ridge(alpha=settings.penalty("alpha", 1))
 
 
 def _lasso(settings: Settings, problem: Problem) -> Any:
@@ -109,13 +110,13 @@ def _elastic_net(settings: Settings, problem: Problem) -> Any:
 
 def _mean_loss_alpha(settings: Settings, problem: Problem) -> float:
     """Against a mean loss, 1 would zero every weight. 1 / rows is as strong as ridge's default."""
-    return settings.number("alpha", 1 / problem.rows)
+    return settings.penalty("alpha", 1 / problem.rows)
 
 
 def _svr(settings: Settings, problem: Problem) -> Any:
     is_squared = settings.choice("loss", "absolute", "squared") == "squared"
     return sx.LinearSVR(
-        C=settings.number("C", 1),
+        C=settings.penalty("C", 1),
         epsilon=settings.number("epsilon", 0) / problem.deviation,
         loss="squared_epsilon_insensitive" if is_squared else "epsilon_insensitive",
     )
@@ -134,10 +135,17 @@ LEARNERS = {
     "naive-bayes": {CLASSIFICATION: Learner("Naive Bayes", _naive_bayes)},
     "least-squares": {CLASSIFICATION: _RIDGE_CLASSIFIER, REGRESSION: LEAST_SQUARES},
     "ridge": {CLASSIFICATION: _RIDGE_CLASSIFIER, REGRESSION: Learner("Ridge regression", _ridge)},
-    "lasso": {REGRESSION: Learner("Lasso", _lasso)},
-    "elastic-net": {REGRESSION: Learner("Elastic net", _elastic_net)},
+    "lasso": {REGRESSION: Learner("Lasso", _lasso, has_mean_loss=True)},
+    "elastic-net": {REGRESSION: Learner("Elastic net", _elastic_net, has_mean_loss=True)},
 }
 DEFAULT_LEARNERS = {CLASSIFICATION: "logistic", REGRESSION: "ridge"}
+
+
+def distinct_learners(task: str) -> list[str]:
+    """Return a name for each learner of a task, the default first."""
+    names = [DEFAULT_LEARNERS[task], *(name for name in LEARNERS if task in LEARNERS[name])]
+    by_learner = {LEARNERS[name][task]: name for name in names}
+    return list(by_learner.values())
 
 
 def find_learner(name: str, output: Classes | Quantity) -> Learner:

@@ -15,6 +15,7 @@ from separatrix.io.notes import quoted
 from separatrix.io.table import Numbers, Table, holds_plain_values
 from separatrix.io.written_numbers import Readings
 from separatrix.workflow.columns import CategoryColumn, Column, LeftOut, NumberColumn
+from separatrix.workflow.duplicates import copied_texts
 from separatrix.workflow.identifiers import is_named_like_a_year, is_named_like_an_id, is_running_number
 
 Role = Literal["number", "category", "ignore"]
@@ -152,21 +153,28 @@ def _guess_from_text(name: str, cells: pl.Series) -> Column:
     sample = _sample(text)
     if _mostly(sample, _DATE_OR_TIME):
         return LeftOut(name, _NO_DATES)
+    # Sentences that few rows share are copies of one text. Those that many share are the names of categories.
+    copies = copied_texts(cells) if _is_prose(sample) and count > max(_FEW_VALUES, len(text) / 10) else None
     # A value with only a row or two would be learnt by heart. An id may have a few rows for each customer.
     fewest_repeats = 20 if is_named_like_an_id(name) else 3
     if (fewest_repeats * count > len(text) and count > _FEW_VALUES) or (count == len(cells) and count >= 5):
-        return LeftOut(name, _why_few_repeat(sample))
+        return LeftOut(name, _why_few_repeat(sample), copies=copies)
     categories = Categories.of(cells)
     if len(categories.keys) == 1:
         return LeftOut(name, "the same in every row")
-    return CategoryColumn(name, categories)
+    return CategoryColumn(name, categories, copies)
 
 
 def _why_few_repeat(sample: pl.Series) -> str:
     if _mostly(sample, _WITH_UNIT):
         return "numbers in several units: convert them to one"
-    is_prose = int(sample.str.count_matches(" ").sum()) >= 4 * len(sample)
-    return "free text is not supported" if is_prose else "names or ids: too few rows share a value"
+    return "free text is not supported" if _is_prose(sample) else "names or ids: too few rows share a value"
+
+
+def _is_prose(sample: pl.Series) -> bool:
+    """Length counts too, as some scripts have no spaces."""
+    spaces, size = int(sample.str.count_matches(" ").sum()), int(sample.str.len_bytes().sum())
+    return spaces >= 4 * len(sample) or (size >= 40 * len(sample) and _mostly(sample, r"[^\x00-\x7f]"))
 
 
 def _mostly(sample: pl.Series, pattern: str) -> bool:

@@ -29,6 +29,13 @@ class Settings:
         self._offered: list[str] = []
         # What describes the fit: every number, and each choice that is not the default.
         self.in_effect: dict[str, float | str | bool] = {}
+        # The name and usual value of a penalty that was not given, and so can be tuned.
+        self.left_open: tuple[str, float] | None = None
+
+    def penalty(self, name: str, usual: float) -> float:
+        if name not in self._given:
+            self.left_open = name, usual
+        return self.number(name, usual)
 
     def number(self, name: str, default: float) -> float:
         self.in_effect[name] = value = float(self._take(name, default))

@@ -2,14 +2,16 @@
 
 import shlex
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_CLASSES
+from separatrix.core.linear import LinearModel
 from separatrix.core.types import Bools, Floats, Ints, Labels
-from separatrix.evaluation.held_out import shuffled_folds, stratified_folds
+from separatrix.estimators.tuning.fold_fits import for_all_classes
+from separatrix.evaluation.intervals import Kind
 from separatrix.features.numbers import NumberFeature
 from separatrix.io.notes import counted, listed, note, quoted
 from separatrix.io.table import Table
@@ -32,14 +34,22 @@ class Scaled(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ClassTarget:
+    loss_kind: ClassVar[Kind] = "error"
+    loss_unit: ClassVar[float] = 1.0
     output: Classes
     y: Ints
 
     def is_sorted(self) -> bool:
         return int(np.count_nonzero(np.diff(self.y))) < len(self.output.labels)
 
-    def folds(self, seed: int) -> list[Bools]:
-        return stratified_folds(self.y, seed)
+    def losses(self, rows: Ints, answers: Labels) -> Floats:
+        return np.asarray(answers != self.y[rows], np.float64)
+
+    def completed(self, model: LinearModel | None, shown: Bools, width: int) -> LinearModel:
+        """Give a fold's model every class. Rows of one class alone make no model."""
+        return for_all_classes(
+            model, np.bincount(self.y[shown], minlength=len(self.output.labels)) > 0, width
+        )
 
     def scaled(self, rows: Bools) -> Scaled:
         return Scaled(self.y)
@@ -50,6 +60,7 @@ class ClassTarget:
 
 @dataclass(frozen=True, eq=False)
 class QuantityTarget:
+    loss_kind: ClassVar[Kind] = "squared"
     output: Quantity
     y: Floats
 
@@ -58,13 +69,22 @@ class QuantityTarget:
         directions = np.sign(np.diff(self.y))
         return bool(abs(directions.sum()) >= 0.8 * np.count_nonzero(directions))
 
-    def folds(self, seed: int) -> list[Bools]:
-        return shuffled_folds(len(self.y), seed)
+    @property
+    def loss_unit(self) -> float:
+        """Misses are squared in this unit, so none overflows or vanishes. A power of 2 rounds nothing."""
+        return float(2 ** np.round(np.log2(np.ptp(self.y))))
+
+    def losses(self, rows: Ints, answers: Labels) -> Floats:
+        return np.asarray(np.clip((answers - self.y[rows]) / self.loss_unit, -1e100, 1e100) ** 2)
+
+    def completed(self, model: LinearModel | None, shown: Bools, width: int) -> LinearModel:
+        """Rows of one value make no model, and that value is the answer."""
+        return model or LinearModel(np.zeros((1, width)), self.y[shown][:1])
 
     def scaled(self, rows: Bools) -> Scaled:
         """Standardise by the marked rows, so that a penalty means the same in dollars and in millions."""
         scale = NumberFeature.fit(self.output.column, self.y, rows)
-        return Scaled(np.where(rows, scale.encode(self.y).value, 0), scale.mean, scale.deviation)
+        return Scaled(scale.encode(self.y).value, scale.mean, scale.deviation)
 
     def summary(self) -> dict[str, Any]:
         return {"range": [float(self.y.min()), float(self.y.max())], "unit": self.output.unit}

@@ -1,34 +1,23 @@
-"""`train`: read, fit on all rows, and test the same recipe on held-out rows."""
+"""`train`: read, cross-validate the method with its tuning, then tune and fit on all rows."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from separatrix.core.errors import InputError
 from separatrix.core.progress import report
-from separatrix.core.types import Bools, Labels
-from separatrix.evaluation.held_out import HeldOut, hold_out
-from separatrix.io.notes import DataWarning, listed, note, quoted
-from separatrix.io.tables import ReadOptions, Source, is_path
+from separatrix.io.notes import quoted
+from separatrix.io.tables import Source, is_path
 from separatrix.model.model import Model
-from separatrix.workflow.columns import LeftOut
-from separatrix.workflow.examples import Choices, Examples, read_examples
-from separatrix.workflow.fitting import Fit, fit
+from separatrix.workflow.fitting import Fit, Method
+from separatrix.workflow.held_out import HeldOut, hold_out
 from separatrix.workflow.learners import DEFAULT_LEARNERS, LEARNERS
+from separatrix.workflow.request import Names, Request, with_costs
 from separatrix.workflow.settings import Settings
-from separatrix.workflow.task import TASKS
+from separatrix.workflow.tuning import Choice, Tuner
 from separatrix.workflow.uncertainty import measure_uncertainty
-
-Names = str | int | Sequence[str | int]
-
-
-class LeftOutWarning(DataWarning):
-    """Columns that `train` chose not to use."""
 
 
 def train(
@@ -37,7 +26,12 @@ def train(
     *,
     learner: str | None = None,
     task: str | None = None,
+    positive: Any = None,
+    cost: float | None = None,
     inference: bool = False,
+    group: str | int | None = None,
+    time: str | int | None = None,
+    folds: int | None = None,
     seed: int = 0,
     number: Names = (),
     category: Names = (),
@@ -50,96 +44,91 @@ def train(
 
     `target` is the column to predict, by name or counting from 1; a LIBSVM file needs none. `task` is
     "classification" or "regression", and is guessed from the target if left out. `number`, `category`
-    and `ignore` override the roles guessed for columns. `seed` shuffles the folds.
+    and `ignore` override the roles guessed for columns.
 
     `learner` is "logistic" (the default for classes), "svm", "perceptron", "naive-bayes", "least-squares",
     "ridge" (the default for a quantity), "lasso" or "elastic-net". Its `options` are those that it has of
     `C`, `alpha`, `penalty`, `l1_ratio`, `loss`, `multi_class`, `variant`, `epsilon` and `probabilities`.
 
-    The held-out error is `model.summary["error"]`: the share of mistakes, or for regression the RMSE.
+    `C` or `alpha` is tuned unless it is given. `model.summary["error"]` is the cross-validated error of the
+    whole method, tuning included: the share of mistakes, or for regression the RMSE. There are 5 `folds`,
+    shuffled by `seed`. Rows alike in the column `group` share a fold, and with the column `time` each fold
+    learns only from its past.
+
+    `positive` names the class to be found, and `cost` says how many false alarms one miss of it is worth.
     With `inference`, `model.inference` holds the standard errors of an unpenalised fit.
     """
-    _check_before_reading(learner, task, seed, options)
-    choices: Choices = {
-        "number": _as_list(number),
-        "category": _as_list(category),
-        "ignore": _as_list(ignore),
-    }
-    report("Reading the rows")
-    examples = read_examples(data, target, task, choices, ReadOptions(encoding, decimal))
-    _warn_of_left_out(examples)
-    output = examples.target.output
-    learner = learner or DEFAULT_LEARNERS[output.task]
+    if learner not in (None, *LEARNERS):
+        raise InputError(f"There is no learner {quoted(learner)}. Choose from {', '.join(LEARNERS)}.")
+    Settings(options)  # Mistakes that need no data to be seen are refused before any is read.
+    request = Request(
+        task=task,
+        group=group,
+        time=time,
+        folds=folds,
+        seed=seed,
+        number=number,
+        category=category,
+        ignore=ignore,
+        encoding=encoding,
+        decimal=decimal,
+    )
+    examples, plan = request.read(data, target)
+    examples = with_costs(examples, positive, cost)
+    method = Method(examples, learner or DEFAULT_LEARNERS[examples.target.output.task], options, seed)
 
-    report("Fitting on all rows")
-    final = fit(examples, np.ones(len(examples.target.y), bool), learner, options, seed)
-    held_out = _test(examples, learner, options, seed)
-    summary = {**_summarise(examples, final, held_out), "learner": learner, "seed": int(seed)}
+    tuner = Tuner(method, plan)
+    held_out = hold_out(method, plan, tuner)
+    choice = tuner.choose(plan.final, method.all_rows, "Tuning for all rows")
+    final = _fit_all_rows(method, choice)
+    summary = held_out.figures() | request.summary(examples, plan) | _summarise(held_out, choice, final)
     found = measure_uncertainty(examples, final) if inference else None
     if inference:
         summary["inference"] = found and found.to_dict()
     source = Path(data).absolute() if is_path(data) else None
-    return Model(final.inputs, final.linear(), output, final.link(), summary, source, found)
+    return Model(final.inputs, final.linear(), choice.output, final.link(), summary, source, found)
 
 
-def _check_before_reading(
-    learner: str | None, task: str | None, seed: int, options: Mapping[str, Any]
-) -> None:
-    if learner not in (None, *LEARNERS):
-        raise InputError(f"There is no learner {quoted(learner)}. Choose from {', '.join(LEARNERS)}.")
-    if task not in (None, *TASKS):
-        raise InputError(f"--task takes {' or '.join(TASKS)}, not {quoted(task)}.")
-    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
-        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed}.")
-    Settings(options)
-
-
-def _as_list(names: Names) -> list[str | int]:
-    return [names] if isinstance(names, str | int) else list(names)
-
-
-def _warn_of_left_out(examples: Examples) -> None:
-    guessed = [column for column in examples.columns if isinstance(column, LeftOut) and not column.as_asked]
-    if guessed:
-        reasons = listed([f"{quoted(column.name)} ({column.reason})" for column in guessed], most=20)
-        warnings.warn(f"Left out {reasons}.", LeftOutWarning, stacklevel=3)
-
-
-def _test(examples: Examples, learner: str, options: Mapping[str, Any], seed: int) -> HeldOut:
-    options = {
-        **options,
-        "probabilities": False,
-    }  # Calibration takes folds of its own, and changes no answer.
-
-    def fit_and_predict(rows: Bools) -> Labels:
-        return fit(examples, rows, learner, options, seed).answers()
-
-    # A fold's own warning would be taken for one about the saved model.
+def _fit_all_rows(method: Method, choice: Choice) -> Fit:
+    """The estimator's warnings speak of its own attributes and parameters, which `train` does not have."""
+    report("Fitting on all rows")
     with warnings.catch_warnings(record=True, action="always", category=ConvergenceWarning) as caught:
-        held_out = hold_out(fit_and_predict, examples.target.y, examples.target.folds(seed))
-    if any(warning.category is ConvergenceWarning for warning in caught):
-        note("In some folds the fit reached no optimum, so the held-out error is approximate.")
-    return held_out
+        final = method.fit(choice.candidate, method.all_rows)
+    for warning in caught:
+        message = str(warning.message)
+        if "no finite optimum" in message:
+            message = (
+                "A plane separates the classes, wholly or in part, so the fit has no finite optimum: larger "
+                "weights always fit better. Their size is arbitrary. Leave out --penalty none."
+            )
+        warnings.warn(message, warning.category, stacklevel=3)
+    return final
 
 
-def _summarise(examples: Examples, final: Fit, held_out: HeldOut) -> dict[str, Any]:
-    output, y, linear = examples.target.output, examples.target.y, final.linear()
-    tested = output.judge(y[held_out.tested], held_out.answers).to_dict()
-    trained = output.judge(y, output.decide(linear.scores(final.X))).to_dict()
+def _summarise(held_out: HeldOut, choice: Choice, final: Fit) -> dict[str, Any]:
+    method, output, linear = held_out.method, choice.output, final.linear()
+    answers = output.decide(linear.scores(final.X))
+    trained = output.judge(method.examples.target.y, answers, link=final.link()).to_dict()
     return {
-        "task": output.task,
-        **tested,
-        "rows": len(y),
-        "held_out_rows": tested["rows"],
-        "folds": held_out.folds,
-        "folds_run": held_out.folds_run,
         **{f"training_{key}": trained[key] for key in ("error", "r2") if key in trained},
-        "target": output.column,
-        **examples.target.summary(),
-        "columns": [{"name": c.name, "role": c.role, "detail": c.describe()} for c in examples.columns],
+        **{key: trained[key] for key in ("threshold", "threshold_probability") if key in trained},
         "features": final.inputs.width,
         "features_used": int(linear.weights.any(axis=0).sum()),
+        "learner": method.name,
         "method": final.learner.title,
         "settings": final.settings.in_effect,
+        "tuning": _describe_tuning(held_out, choice),
         "converged": final.converged,
+    }
+
+
+def _describe_tuning(held_out: HeldOut, choice: Choice) -> dict[str, Any] | None:
+    recipe, value = choice.candidate
+    if value is None:
+        return None
+    return {
+        "parameter": held_out.method.tuned,
+        "chosen": value,
+        "tried": [each.value for each in choice.tried if each.recipe is recipe],
+        "chosen_by_fold": [each.candidate.value for each in held_out.choices],
     }

@@ -1,0 +1,48 @@
+"""`separatrix compare`."""
+
+import json
+
+from separatrix.cli import data_options as reading
+from separatrix.cli.options import DataFile, Decimal, Encoding, Json
+from separatrix.cli.status import working
+
+
+def compare(
+    data: DataFile,
+    target: reading.Target = None,
+    task: reading.Task = None,
+    group: reading.Group = None,
+    time: reading.Time = None,
+    folds: reading.Folds = None,
+    seed: reading.Seed = 0,
+    number: reading.Number = None,
+    category: reading.Category = None,
+    ignore: reading.Ignore = None,
+    encoding: Encoding = "utf-8",
+    decimal: Decimal = None,
+    as_json: Json = False,
+) -> None:
+    """Cross-validate every suitable learner on the same folds, and say which are really better."""
+    with working() as notes:
+        from separatrix.workflow import compare as comparing
+
+        result = comparing.compare(
+            data,
+            target,
+            task=task,
+            group=group,
+            time=time,
+            folds=folds,
+            seed=seed,
+            number=number or (),
+            category=category or (),
+            ignore=ignore or (),
+            encoding=encoding,
+            decimal=decimal,
+        ).to_dict()
+    if as_json:
+        print(json.dumps({**result, "notes": notes}))
+    else:
+        from separatrix.cli.comparison_report import show_comparison
+
+        show_comparison(result, data)

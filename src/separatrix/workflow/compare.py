@@ -1,0 +1,134 @@
+"""`compare`: every suitable learner, tuned as `train` would tune it, on the same folds."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from separatrix.core.errors import InputError
+from separatrix.core.progress import report
+from separatrix.core.types import Bools, Data, Floats, Labels
+from separatrix.estimators.logistic import LogisticRegression
+from separatrix.evaluation.comparison import Comparison
+from separatrix.workflow.examples import Examples, Inputs, Recipe
+from separatrix.workflow.fitting import Method
+from separatrix.workflow.held_out import hold_out
+from separatrix.workflow.learners import distinct_learners
+from separatrix.workflow.plan import Plan, Split
+from separatrix.workflow.request import Request
+from separatrix.workflow.target import ClassTarget
+from separatrix.workflow.tuning import Tuner
+
+BASELINE, TREE = "baseline", "decision tree"
+# Grown in full, a tree learns its rows by heart and is too easily beaten.
+_FEWEST_IN_A_LEAF = 5
+
+
+@dataclass(frozen=True, repr=False)
+class TableComparison(Comparison):
+    summary: dict[str, Any] = field(default_factory=dict)  # Of the rows and the folds, as `train` gives it.
+
+    def to_dict(self) -> dict[str, object]:
+        return super().to_dict() | self.summary
+
+
+def compare(data: Any = None, *arrays_or_target: Any, **options: Any) -> Comparison:
+    """Cross-validate several algorithms on the same folds, and say which differences are more than luck.
+
+    `compare(data, target)` takes a file or a table. It runs every suitable learner as `train` would, beside
+    a baseline and a decision tree. Its options are `train`'s `task`, `group`, `time`, `folds`, `seed`,
+    `number`, `category`, `ignore`, `encoding` and `decimal`.
+
+    `compare({name: estimator}, X, y)` takes any scikit-learn estimators, and `compare(X=X, y=y)` picks its
+    own. Their options are those of `cross_validate`.
+    """
+    are_estimators = isinstance(data, Mapping) and any(hasattr(each, "fit") for each in data.values())
+    if are_estimators or len(arrays_or_target) > 1 or "X" in options or "y" in options:
+        from separatrix.evaluation.compare import compare_on_arrays
+
+        return compare_on_arrays(options.pop("estimators", data), *arrays_or_target, **options)
+    if data is None:
+        raise InputError("compare needs a file or a table and its target, or else X and y.")
+    target = options.pop("target", *arrays_or_target or [None])
+    return _compare_on_table(data, target, Request(**options))
+
+
+def _compare_on_table(data: Any, target: str | int | None, request: Request) -> TableComparison:
+    examples, plan = request.read(data, target)
+    shared = _SharedFeatures()
+    examples = replace(examples, recipes=[shared.wrap(recipe) for recipe in examples.recipes])
+    runs = {
+        name: partial(_learner_answers, examples, plan, name, request.seed)
+        for name in distinct_learners(examples.target.output.task)
+    }
+    runs[TREE] = partial(_each_fold, plan, partial(_tree_answers, examples, request.seed))
+    runs[BASELINE] = partial(_each_fold, plan, partial(_baseline_answers, examples))
+
+    # The first fit of a process loads the compiler, which is no learner's fault.
+    LogisticRegression().fit([[0.0], [1.0]], [0, 1])
+    results: dict[str, tuple[Floats, float] | str] = {}
+    for name, run in runs.items():
+        report(f"Testing {name}")
+        started = time.perf_counter() - shared.seconds
+        try:
+            losses = examples.target.losses(plan.folds.tested, run())
+            results[name] = (
+                losses * examples.target.loss_unit**2,
+                time.perf_counter() - shared.seconds - started,
+            )
+        except Exception as error:  # One learner's failure must not cost the others' results.
+            results[name] = str(error) or type(error).__name__
+    found = Comparison.of(
+        results, plan.folds, groups=examples.dependence.groups, kind=examples.target.loss_kind
+    )
+    inputs, _ = examples.recipes[0].featurise(np.ones(len(examples.target.y), bool))
+    return TableComparison(
+        **vars(found), summary=request.summary(examples, plan) | {"features": inputs.width}
+    )
+
+
+class _SharedFeatures:
+    """Features are fitted once for each set of rows, and their time is charged to no learner."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+
+    def wrap(self, recipe: Recipe) -> Recipe:
+        kept: dict[bytes, tuple[Inputs, Data]] = {}
+
+        def featurise(rows: Bools) -> tuple[Inputs, Data]:
+            if (key := np.packbits(rows).tobytes()) not in kept:
+                started = time.perf_counter()
+                kept[key] = recipe.featurise(rows)
+                self.seconds += time.perf_counter() - started
+            return kept[key]
+
+        return replace(recipe, featurise=featurise)
+
+
+def _learner_answers(examples: Examples, plan: Plan, name: str, seed: int) -> Labels:
+    method = Method(examples, name, {}, seed)
+    return hold_out(method, plan, Tuner(method, plan)).answers
+
+
+def _each_fold(plan: Plan, answer: Callable[[Split], Labels]) -> Labels:
+    return np.concatenate([answer(split) for split in plan.outer])
+
+
+def _tree_answers(examples: Examples, seed: int, split: Split) -> Labels:
+    target, rows = examples.target, np.flatnonzero(split.shown)
+    _, X = examples.recipes[0].featurise(split.shown)
+    y, mean, deviation = target.scaled(split.shown)
+    kind = DecisionTreeClassifier if isinstance(target, ClassTarget) else DecisionTreeRegressor
+    tree = kind(min_samples_leaf=_FEWEST_IN_A_LEAF, random_state=seed).fit(X[rows], y[rows])
+    return np.asarray(mean + deviation * tree.predict(X[split.tested]))
+
+
+def _baseline_answers(examples: Examples, split: Split) -> Labels:
+    shown = examples.target.y[split.shown]
+    answer = np.bincount(shown).argmax() if isinstance(examples.target, ClassTarget) else shown.mean()
+    return np.full(len(split.tested), answer)

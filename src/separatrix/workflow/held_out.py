@@ -1,0 +1,103 @@
+"""A method's answers for rows that had no say in its features, its penalty, its threshold or its weights."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from separatrix.core.progress import report
+from separatrix.core.types import Floats, Labels
+from separatrix.evaluation.intervals import held_out_interval
+from separatrix.io.notes import note
+from separatrix.model.evaluation import Evaluation
+from separatrix.model.links import Logit
+from separatrix.workflow.fitting import Method
+from separatrix.workflow.plan import Plan, Split
+from separatrix.workflow.target import ClassTarget
+from separatrix.workflow.tuning import Choice, Tuner
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Scores and answers are in the order of `plan.folds.tested`."""
+
+    method: Method
+    plan: Plan
+    scores: Floats
+    answers: Labels
+    choices: list[Choice]  # Of each fold.
+
+    def losses(self) -> Floats:
+        return self.method.examples.target.losses(self.plan.folds.tested, self.answers)
+
+    def figures(self) -> dict[str, Any]:
+        target, folds = self.method.examples.target, self.plan.folds
+        result = self._judge(slice(None))
+        if isinstance(result, Evaluation):
+            result = self._with_aucs_of_folds(result)
+        groups = self.method.examples.dependence.groups
+        interval = held_out_interval(self.losses(), folds, groups=groups, kind=target.loss_kind)
+        # One tested group bounds nothing, and JSON has no infinity.
+        ends = [min(end * target.loss_unit, np.finfo(float).max.item()) for end in interval]
+        figures = {**result.to_dict(), "interval": ends}
+        if groups is not None and figures.get(
+            "r2_interval"
+        ):  # Its own interval takes rows to be independent.
+            baseline, (low, high) = figures["baseline_error"], figures["r2_interval"]
+            best, worst = (1 - min(end / baseline, 1e100) ** 2 for end in ends)
+            figures["r2_interval"] = [min(low, worst), max(high, best)]
+        if self.method.needs_threshold:
+            figures["cost_interval"] = self._cost_interval(figures["cost"], figures["positive"])
+        return figures
+
+    def _cost_interval(self, cost: float, positive: str) -> list[float]:
+        """As shares of the dearer mistake, costs lie between 0 and 1, like mistakes themselves."""
+        target, folds, dearer = self.method.examples.target, self.plan.folds, max(cost, 1.0)
+        assert isinstance(target, ClassTarget)
+        at_stake = np.where(target.y[folds.tested] == target.output.labels.index(positive), cost, 1.0)
+        groups = self.method.examples.dependence.groups
+        return [
+            dearer * end for end in held_out_interval(self.losses() * at_stake / dearer, folds, groups=groups)
+        ]
+
+    def _judge(self, span: slice) -> Any:
+        target, link = self.method.examples.target, Logit() if self.method.has_log_odds else None
+        truth = target.y[self.plan.folds.tested[span]]
+        return target.output.judge(truth, self.answers[span], self.scores[span], link=link)
+
+    def _with_aucs_of_folds(self, pooled: Evaluation) -> Evaluation:
+        """Folds' scores differ in scale and offset, so a row is ranked only against those of its own fold."""
+        by_fold = [self._judge(self.plan.folds.span(k)).per_class for k in range(len(self.plan.folds))]
+        per_class = {}
+        for label, figures in pooled.per_class.items():
+            aucs = [fold[label].auc for fold in by_fold if fold[label].auc is not None]
+            per_class[label] = figures._replace(auc=sum(aucs) / len(aucs) if aucs else None)
+        return replace(pooled, per_class=per_class)
+
+
+def hold_out(method: Method, plan: Plan, tuner: Tuner) -> HeldOut:
+    """Cross-validate the whole method, its tuning included."""
+
+    def test(k: int, split: Split) -> tuple[Floats, Labels, Choice]:
+        stage = f"Fold {k + 1} of {len(plan.outer)}"
+        choice = tuner.choose(plan.inner[k], split.shown, stage)
+        report(f"{stage}: testing on held-out rows")
+        scores = method.scores(choice.candidate, split.shown, split.tested)
+        return scores, choice.output.decide(scores), choice
+
+    with _noting_shortfalls(method):
+        scores, answers, choices = zip(*map(test, range(len(plan.outer)), plan.outer), strict=True)
+    return HeldOut(method, plan, np.concatenate(scores), np.concatenate(answers), list(choices))
+
+
+@contextmanager
+def _noting_shortfalls(method: Method) -> Iterator[None]:
+    """A fold's own warning would be taken for one about the saved model."""
+    with warnings.catch_warnings(record=True, action="always", category=ConvergenceWarning) as caught:
+        yield
+    if any(warning.category is ConvergenceWarning for warning in caught):
+        note(f"In some folds the {method.name} fit reached no optimum, so its error is approximate.")

@@ -9,6 +9,7 @@ from string import ascii_lowercase
 from benchmarks.stopwatch import LONGEST_FIT
 from benchmarks.tasks import Fit, L1Fit, Lasso, LeastSquares, Read, Task
 from benchmarks.tasks_exact import NaiveBayes, PerceptronPasses
+from benchmarks.tasks_folds import BayesFolds, RidgeFolds, Tuning
 
 CASES: dict[str, Task] = {
     "1": Fit("fashion-binary", "logistic", C=1),
@@ -40,6 +41,13 @@ CASES: dict[str, Task] = {
     "13b": LeastSquares("fashion-binary"),
     "13c": LeastSquares("kddcup99", alpha=1),
     "13d": LeastSquares("fashion-binary", alpha=1),
+    "14a": Tuning("ijcnn1"),
+    "14b": Tuning("fashion-binary"),
+    "14c": Tuning("imdb"),
+    "15a": BayesFolds("imdb"),
+    "15b": BayesFolds("20news"),
+    "15c": RidgeFolds("kddcup99"),
+    "15d": RidgeFolds("fashion-binary"),
     "16": Read("imdb"),
     "21": Fit("tiny", "logistic", C=1),
 }

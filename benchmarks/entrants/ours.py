@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from benchmarks.entrants import exact
+from benchmarks.entrants import exact, folds
 from benchmarks.entrants.base import Entrant, Run, Solver
 from benchmarks.tasks import L1Fit, Lasso, LeastSquares, Minimise, Read, Task
 from benchmarks.tasks_exact import Exact
+from benchmarks.tasks_folds import OverFolds
 
 RACED = Solver("default", options={"fit_intercept": False})
 WITH_INTERCEPT = Solver("default, with an intercept")
@@ -28,6 +29,8 @@ def estimator(task: Minimise, data: Any) -> Callable[..., Any]:
 
 
 def prepare(task: Task, data: Any) -> Run:
+    if isinstance(task, OverFolds):
+        return folds.prepare_ours(task, data)
     if isinstance(task, Exact):
         return exact.prepare_ours(task, data)
     if isinstance(task, Read):

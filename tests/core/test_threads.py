@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from separatrix.core import progress, threads
 from separatrix.core.threads import run_parts, serial_blas, split
 
 
@@ -51,3 +52,29 @@ def test_any_thread_can_hold_blas():
         before = blas_threads()
         assert 1 in other.submit(held).result()
         assert blas_threads() == before
+
+
+def test_long_tasks_get_a_thread_each_and_the_one_left_over_gets_all(monkeypatch):
+    monkeypatch.setenv("SEPARATRIX_THREADS", "2")
+    found = threads.run_each(lambda item: (item, threads.thread_count()), "abc")
+    assert found == [("a", 1), ("b", 1), ("c", 2)]
+
+
+@pytest.mark.parametrize("failing", [0, 1])
+def test_a_failed_task_ends_the_others_at_their_next_report(monkeypatch, failing):
+    monkeypatch.setenv("SEPARATRIX_THREADS", "2")
+    both_began, ended = threading.Barrier(2, timeout=20), threading.Event()
+
+    def task(item):
+        both_began.wait()
+        if item == failing:
+            raise KeyboardInterrupt
+        try:
+            while True:
+                progress.report("working")
+        finally:
+            ended.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        threads.run_each(task, [0, 1])
+    assert ended.wait(20)

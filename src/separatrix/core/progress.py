@@ -1,8 +1,9 @@
 """How long work says where it is, without knowing who shows it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from threading import Event
 
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("progress_listener", default=None)
 
@@ -21,3 +22,21 @@ def listening(listener: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def abandoned_on(event: Event) -> Iterator[None]:
+    """Leave the block quietly at its first report after the event. Ctrl-C reaches only the main thread."""
+
+    class AbandonedError(BaseException):
+        """A class for each block, so that a nested block cannot catch this one's."""
+
+    def relay(message: str) -> None:
+        if event.is_set():
+            raise AbandonedError
+        if listener:
+            listener(message)
+
+    listener = _listener.get()
+    with suppress(AbandonedError), listening(relay):
+        yield

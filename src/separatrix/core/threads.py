@@ -5,19 +5,25 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar
+
+from separatrix.core import progress
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 # Handing work to a thread costs about as much as reading this many numbers.
 _WORK_PER_THREAD = 200_000
+# True while every core has a task of its own.
+_works_alone = ContextVar("works_alone", default=False)
 
 
 def thread_count() -> int:
     """Return SEPARATRIX_THREADS, else OMP_NUM_THREADS (which joblib sets), else the usable cores."""
+    if _works_alone.get():
+        return 1
     for name in ("SEPARATRIX_THREADS", "OMP_NUM_THREADS"):
         if (setting := os.environ.get(name, "")).isdecimal():
             return max(1, int(setting))
@@ -54,6 +60,42 @@ def run_parts(task: Callable[[Part], Result], parts: Sequence[Part]) -> list[Res
         for future in futures:
             future.cancel()
     return results
+
+
+def run_queue(task: Callable[[Part], Result], items: Sequence[Part], most_threads: int) -> list[Result]:
+    """Run tasks of unequal length, each thread taking the next as it falls free; return results in order.
+
+    Once one fails, or Ctrl-C comes, the others end at their next report of progress.
+    """
+    results: dict[int, Result] = {}
+    waiting, failed = iter(range(len(items))), threading.Event()
+
+    def work(_: int) -> None:
+        try:
+            with progress.abandoned_on(failed):
+                for i in waiting:
+                    results[i] = task(items[i])
+        except BaseException:
+            failed.set()
+            raise
+
+    try:
+        run_parts(work, range(max(1, min(most_threads, len(items), thread_count()))))
+    finally:
+        failed.set()
+    return [results[i] for i in range(len(items))]
+
+
+def run_each(task: Callable[[Part], Result], items: Sequence[Part]) -> list[Result]:
+    """Give each long task one thread. A task that would be left over gets them all."""
+
+    def alone(item: Part) -> Result:
+        _works_alone.set(True)
+        return task(item)
+
+    count = len(items) - (len(items) == 1 or len(items) % thread_count() == 1)
+    results = run_queue(lambda item: copy_context().run(alone, item), items[:count], count)
+    return results + [task(item) for item in items[count:]]
 
 
 @cache

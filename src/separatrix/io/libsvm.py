@@ -9,14 +9,14 @@ from functools import partial
 from io import BufferedIOBase
 from itertools import islice
 from numbers import Integral
-from typing import Any, Literal
+from typing import Literal
 
 from scipy.sparse import csr_matrix
 
 from separatrix.core import progress
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_COLUMNS
-from separatrix.core.threads import run_parts, thread_count
+from separatrix.core.threads import run_queue
 from separatrix.core.types import Floats
 from separatrix.io.files import PathLike, open_binary, share_read
 from separatrix.io.libsvm_chunks import Rows, parse_chunk, split_chunks
@@ -103,7 +103,8 @@ def _read_rows(stream: BufferedIOBase, path: PathLike) -> MatrixBuilder:
     store: list[Callable[[], None]] = []
     while in_hand:
         share = share_read(stream)
-        results = _run_tasks([read, *store, *(partial(parse, chunk) for chunk in in_hand)], len(in_hand))
+        tasks: list[Callable[[], Any]] = [read, *store, *(partial(parse, chunk) for chunk in in_hand)]
+        results = run_queue(lambda task: task(), tasks, len(in_hand))
         in_hand, parsed = results[0], results[1 + len(store) :]
         for rows in parsed:
             if isinstance(rows, Fault):
@@ -114,16 +115,3 @@ def _read_rows(stream: BufferedIOBase, path: PathLike) -> MatrixBuilder:
     for task in store:
         task()
     return builder
-
-
-def _run_tasks(tasks: list[Callable[[], Any]], most_threads: int) -> list[Any]:
-    """Run tasks of unequal length, each thread taking the next as it falls free; return results in order."""
-    results: list[Any] = [None] * len(tasks)
-    waiting = iter(range(len(tasks)))
-
-    def work(_: int) -> None:
-        for i in waiting:
-            results[i] = tasks[i]()
-
-    run_parts(work, range(min(most_threads, thread_count())))
-    return results

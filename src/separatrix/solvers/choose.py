@@ -38,6 +38,12 @@ def solve(task: AnyTask, starts: list[Start] | None, stopping: Stopping, seed: i
         return [_primal(task, k, starts[k] if starts else None, stopping) for k in range(task.n_problems)]
 
 
+def tries_duals(task: AnyTask) -> bool:
+    """Say whether `solve` would begin with dual coordinate descent."""
+    is_possible = _is_wide(task.matrix) and task.penalty.strength
+    return bool(is_possible and _dual_patience(task, task.matrix.squared_norms()))
+
+
 def _is_wide(matrix: Matrix) -> bool:
     is_wide = matrix.n_columns > _NARROW and (matrix.is_sparse or matrix.n_columns > 2 * matrix.n_rows)
     return is_wide and matrix.can_step_rows

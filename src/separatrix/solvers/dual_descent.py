@@ -4,15 +4,14 @@ It gives up early on data where it would crawl, and leaves a start for Newton's 
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
 from separatrix.core import progress
 from separatrix.core.types import Floats, Ints
-from separatrix.objectives.crammer_singer import CrammerSinger
 from separatrix.objectives.duality import gaps_of_dual_plane
-from separatrix.objectives.losses import EVERY_ROW, Logistic, Softmax
-from separatrix.objectives.residual_losses import Tube
+from separatrix.objectives.losses import Logistic, Softmax
 from separatrix.solvers.dual_plane import DualPlane
 from separatrix.solvers.solution import Solution, Start, Status, Stopping, relative
 
@@ -23,6 +22,7 @@ _SHARE_OF_ITERATIONS = 0.7
 _SLOW_RATE = 0.6
 _RESTLESS = 12
 _MOST_REVISITS = 100
+_SHARES = 0.7 ** np.arange(14)
 
 
 class DualDescent:
@@ -40,15 +40,30 @@ class DualDescent:
         self._is_revisiting = False
 
     def begin_at(self, start: Start) -> None:
-        """Take the start's duals, or else its slopes, unless zero is better."""
+        """Take the start's duals, or else its slopes, shrunk as suits them best: perhaps to zero.
+
+        Under a weaker penalty the same duals build a longer plane, which fits so well that they fall.
+        """
         objective, penalty, duals = self._objective, self._objective.penalty, start.duals
         if duals is None:
             duals = objective.slopes(objective.matrix.times(start.plane).__getitem__)
         plane = objective.row_sum(duals) / -penalty.strength
         plane[-1] = start.plane[-1] if penalty.has_free_bias else plane[-1] * self._dual.bias_gain
-        conjugates = np.sum(objective.weights @ objective.loss.conjugate(duals, EVERY_ROW))
-        if conjugates + penalty.inner(plane, plane) / 2 < 0:
-            self._dual.move_to(plane, duals)
+        half_square, best, least = penalty.inner(plane, plane) / 2, 0.0, 0.0
+
+        def conjugates(share: float, rows: slice) -> float:
+            return float(
+                np.sum(objective.weights[rows] @ objective.loss.conjugate(share * duals[rows], rows))
+            )
+
+        for share in _SHARES:
+            if (value := objective.sum_blocks(partial(conjugates, share)) + share**2 * half_square) < least:
+                best, least = share, value
+            elif best:
+                break
+        if best:
+            plane[: -1 if penalty.has_free_bias else None] *= best
+            self._dual.move_to(plane, best * duals)
 
     def advance(self) -> bool:
         """Sweep once, and say whether there is more to do."""
@@ -56,8 +71,7 @@ class DualDescent:
         rate = min(1, met / self._gaps_met[-1]) if self._gaps_met else 1
         if self._gaps_met and not rate < 0.95:
             self._dual.use_one_thread()
-        if self._gaps_met and rate > _SLOW_RATE:
-            self._is_revisiting = isinstance(self._objective.loss, Tube | CrammerSinger)
+        self._is_revisiting |= bool(self._gaps_met) and rate > _SLOW_RATE
         self._gaps_met.append(met)
         progress.report(f"dual sweep {len(self._gaps_met)}, gap about {met:.0e}")
         expected = met * rate**0.7 * self._caution  # The gap met on the way is most of a sweep old.

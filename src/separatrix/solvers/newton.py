@@ -23,16 +23,19 @@ _IDLE_STEPS = 6
 
 
 class Newton:
-    def __init__(self, iterate: Iterate, max_iter: int) -> None:
+    def __init__(self, iterate: Iterate, max_iter: int, system: NewtonSystem | None = None) -> None:
+        """A `system` comes from a nearby problem, whose optimum is then the start."""
         self.iterate = iterate
         self.n_iter, self._max_iter = 0, max_iter
-        self._system = NewtonSystem(iterate.objective)
+        self._system = system or NewtonSystem(iterate.objective)
         objective, matrix = iterate.objective, iterate.objective.matrix
         # On many short rows a trial costs nearly as much as a step, and long steps throw far rows across.
         is_slim = matrix.n_rows >= _MANY_ROWS and matrix.row_size <= _SHORT_ROW
         self._thrifty = is_slim and isinstance(objective.loss, Logistic) and objective.penalty.strength > 0
-        self._likely_trial = 0 if self._thrifty else 1  # From far off, the first length is rarely the best.
-        self._gain = math.inf
+        # From far off, the first length is rarely the best.
+        self._likely_trial = 0 if self._thrifty or system else 1
+        self._is_nearby = system is not None
+        self._gain = 0.0 if system else math.inf
 
     @property
     def has_steps(self) -> bool:
@@ -57,6 +60,8 @@ class Newton:
         promised = -float(np.vdot(iterate.gradient, step)) / 2
         self._likely_trial = line_search(iterate, step, self._likely_trial, thrifty=self._thrifty)
         self._gain = value - iterate.value
+        if self._is_nearby:
+            self._system.learn_from(iterate)
         return promised if self._gain > 1e-13 * abs(value) else 0.0
 
     def converge(self, tol: float) -> Outcome:

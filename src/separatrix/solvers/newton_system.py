@@ -10,6 +10,7 @@ import numpy as np
 
 from separatrix.core.types import Floats
 from separatrix.objectives.hessian import Hessian
+from separatrix.objectives.iterate import Iterate
 from separatrix.objectives.objective import Objective
 from separatrix.objectives.sampling import Sampler
 from separatrix.solvers.cholesky import IllConditionedError
@@ -37,7 +38,9 @@ class NewtonSystem:
             + 3 * CALL_COST
         )
         self.exact_cost = 0.0
-        self._credit, self._rank = 0.0, 0
+        # Whether the preconditioner was made for nearly the next Hessian, as that of another fold is.
+        self.is_fresh = False
+        self._credit, self._rank, self._error = 0.0, 0, 1.0
         self._float32 = (matrix.n_columns + 1) * n_planes >= _FLOAT32_UNKNOWNS
 
     def solve(
@@ -52,7 +55,10 @@ class NewtonSystem:
         # With so few rows each holds up a direction of its own, and a stale or crude preconditioner
         # would hide from conjugate gradients that only the penalty is left there.
         few_rows = hessian.n_curved <= 2 * len(gradient)
-        if self._refresh(options, exact, few_rows) <= accuracy:
+        is_fresh, self.is_fresh = self.is_fresh and self._rank > 0 and not (exact or few_rows), False
+        if not is_fresh:
+            self._error = self._refresh(options, exact, few_rows)
+        if self._error <= accuracy:
             return self.precondition(-gradient), True
         n_rows = _PRODUCT_ROWS * max(option.n_rows for option in options)
         if self._rank == 0:  # A sample's noise would undo the many products that a diagonal needs.
@@ -68,6 +74,14 @@ class NewtonSystem:
         step, products, solved = conjugate_gradient(times, self.precondition, -gradient, accuracy, limit)
         self._credit += (products - 1) * cost + self.step_cost / 4
         return step, solved
+
+    def learn_from(self, iterate: Iterate) -> None:
+        if iterate._length < 0.5 and "_leverage" in vars(self.sampler):
+            change = iterate._step_scores**2
+            change = change if change.ndim == 1 else change.sum(axis=1)
+            bend = iterate.traces @ change + iterate.objective.penalty.inner(iterate._step, iterate._step)
+            lev = self.sampler._leverage
+            np.maximum(lev, np.minimum(change * (iterate.traces.sum() / bend), 1e30), out=lev)
 
     def precondition(self, residual: Floats) -> Floats:
         assert self.preconditioner is not None

@@ -1,38 +1,135 @@
 """The folds of logistic regression and the SVMs."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.base import clone
 
-from separatrix.core.linear import LinearModel, log_probabilities
-from separatrix.core.types import Floats
-from separatrix.estimators.tuning.fold_fits import FoldFits, for_all_classes
+from separatrix.core.folds import Folds
+from separatrix.core.linear import LinearModel
+from separatrix.core.types import Bools, Data, Floats
+from separatrix.estimators.inputs import _class_factors as class_factors
+from separatrix.estimators.iterative import KINKED_TOL, SMOOTH_TOL
+from separatrix.estimators.tuning.fold_fits import for_all_classes, log_losses
+from separatrix.estimators.tuning.matrix_fits import MatrixFits
+from separatrix.matrix.base import Sample
+from separatrix.objectives.losses import Kinked, Logistic
+from separatrix.objectives.penalty import Penalty
+from separatrix.objectives.task import Task
+from separatrix.solvers.path import Path
+from separatrix.solvers.solution import Solution, Status
+
+# A column of a far larger scale than the rest must not stretch the range of C over values that all fail.
+_WIDEST_SPAN = 1e9
+_NARROWEST_SPAN = 1e4
 
 
-class ConvexFits(FoldFits):
+class CostFits(MatrixFits):
+    """The folds of an estimator whose loss is multiplied by C."""
+
     parameter = "C"
 
-    def _fit(self) -> None:
-        self._models = [self._fit_fold(self.weights * self.folds.shown(k)) for k in range(len(self.folds))]
+    def _span_for(self, curvature: float) -> tuple[float, float]:
+        """From holding the widest column down, to letting narrow columns and single rows have their way."""
+        weights = self.weights * self.folds.shown(0)
+        self._refuse_unless(weights.any())
+        rows = np.flatnonzero(weights)
+        squares = curvature * self.matrix.moments(Sample(rows, weights[rows]))[1]
+        if not (squares := squares[squares > 1e-200]).size:
+            return 1e-2, 1e2
+        first = 0.25 / max(squares.max(), squares.sum() / 100)
+        last = max(1000 * weights.sum() / squares.sum(), 25 / np.quantile(squares, 0.1, method="lower"))
+        return max(first, last / _WIDEST_SPAN), max(last, first * _NARROWEST_SPAN)
 
-    def _fit_fold(self, weights: Floats) -> LinearModel:
+
+class ConvexFits(CostFits):
+    def __init__(self, estimator: Any, X: Data, y: Any, sample_weight: Any, folds: Folds) -> None:
+        super().__init__(estimator, X, y, sample_weight, folds)
         assert self.labels is not None
-        seen, model = np.bincount(self.truth, weights, len(self.labels)) > 0, None
+        self._labels = self.labels
+        loss = self.estimator._loss_and_c()[0]
+        stopping = self.estimator._stopping(KINKED_TOL if issubclass(loss, Kinked) else SMOOTH_TOL)
+        weights = self._with_class_weights(self.weights)
+        self._heaviest = float(weights.max())
+        self._whole = [k for k in range(len(folds)) if self._seen(k).all()]
+        penalty = Penalty(1, self.estimator._bias_share())
+        task = Task(self.matrix, self.truth, len(self._labels), weights / self._heaviest, loss, penalty)
+        self._path = Path(task, self._solver_weights, len(self._whole), stopping, self.estimator._seed())
+        self.n_iter = np.zeros(len(folds), np.int32)
+
+    def _fit(self) -> None:
+        strength, l1_ratio = (
+            min(1 / self.estimator._loss_and_c()[1] / self._heaviest, 1e250),
+            self.estimator._l1_ratio(),
+        )
+        found = dict(
+            zip(self._whole, self._path.solve(strength * (1 - l1_ratio), strength * l1_ratio), strict=True)
+        )
+        self._models = [
+            self._from_solutions(k, found[k]) if k in found else self._of_fewer_classes(k)
+            for k in range(len(self.folds))
+        ]
+
+    def _from_solutions(self, fold: int, solutions: list[Solution]) -> LinearModel:
+        self.converged &= all(solution.status is Status.CONVERGED for solution in solutions)
+        self.n_iter[fold] = max(solution.n_iter for solution in solutions)
+        planes = np.vstack([solution.plane.T for solution in solutions], dtype=np.float64)
+        return LinearModel(planes[:, :-1], planes[:, -1])
+
+    def _of_fewer_classes(self, fold: int) -> LinearModel:
+        seen, model = self._seen(fold), None
         if seen.sum() > 1:
-            model = clone(self.estimator).fit(self.X, self.labels[self.truth], weights)._linear_model()
-        return for_all_classes(model, seen, self.X.shape[1])
+            fitted = clone(self.estimator).set_params(class_weight=None)
+            fitted._fit(self.X, self.truth, self._fold_weights(fold))
+            self.converged &= fitted.converged_
+            model = fitted._linear_model()
+        return for_all_classes(model, seen, self.matrix.n_columns)
+
+    def _seen(self, fold: int) -> Bools:
+        return np.bincount(self.truth, self._fold_weights(fold), len(self._labels)) > 0
+
+    def _solver_weights(self, place: int) -> Floats:
+        return self._fold_weights(self._whole[place]) / self._heaviest
+
+    def _fold_weights(self, fold: int) -> Floats:
+        weights = self.weights * self.folds.shown(fold)
+        self._refuse_unless(weights.any())
+        return self._with_class_weights(weights)
+
+    def _with_class_weights(self, weights: Floats) -> Floats:
+        if self.estimator.class_weight is None:
+            return weights
+        totals = np.asarray(np.bincount(self.truth, weights, len(self._labels)), np.float64)
+        return np.asarray(
+            weights * class_factors(self.estimator.class_weight, self._labels, totals)[self.truth]
+        )
 
     def _span(self) -> tuple[float, float]:
-        return 1e-3, 1e3
+        is_logistic = self.estimator._loss_and_c()[0] is Logistic
+        first, last = self._span_for(0.25 if is_logistic else 2)
+        if not (l1_ratio := self.estimator._l1_ratio()):
+            return first, last
+        # Below this, the L1 penalty holds every weight at zero.
+        weights, members = self._fold_weights(0), self.truth[:, None] == np.arange(len(self._labels))
+        pulls = self.matrix.transposed_times(members - weights @ members / weights.sum(), weights)[:-1]
+        first = l1_ratio / (float(np.abs(pulls).max()) * (1 if is_logistic else 4) or 1)
+        return first, float(np.clip(last / 10, first * 1e3, first * 1e6))
 
 
 class LogisticFits(ConvexFits):
     def losses(self, scores: Floats) -> Floats:
         """The log loss, which is far steadier than a count of mistakes."""
-        own = log_probabilities(scores)[np.arange(len(scores)), self.truth[self.folds.tested]]
-        return np.asarray(-np.maximum(own, np.log(np.finfo(float).eps)))
+        return log_losses(scores, self.truth[self.folds.tested])
 
 
-class TubeFits(ConvexFits):
-    def _fit_fold(self, weights: Floats) -> LinearModel:
-        model: LinearModel = clone(self.estimator).fit(self.X, self.truth, weights)._linear_model()
-        return model
+class TubeFits(CostFits):
+    def _fit(self) -> None:
+        shown = (self.weights * self.folds.shown(k) for k in range(len(self.folds)))
+        fitted = [clone(self.estimator).fit(self.X, self.truth, weights) for weights in shown]
+        self.converged &= all(each.converged_ for each in fitted)
+        self._models = [each._linear_model() for each in fitted]
+
+    def _span(self) -> tuple[float, float]:
+        """An absolute loss bends like a squared one divided by the size of the residuals."""
+        spread = float(self.truth[self.folds.train(0)].std()) or 1.0
+        return self._span_for(1 / spread if self.estimator.loss == "epsilon_insensitive" else 2)

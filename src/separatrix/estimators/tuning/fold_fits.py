@@ -9,10 +9,11 @@ from scipy import sparse
 from sklearn.base import clone, is_classifier
 
 from separatrix.core.folds import Folds
-from separatrix.core.linear import LinearModel, decide
+from separatrix.core.linear import LinearModel, decide, log_probabilities
 from separatrix.core.types import Bools, Data, Floats, Labels
 from separatrix.estimators.inputs import checked_amounts, checked_rows, checked_targets
 from separatrix.matrix.intake import well_formed
+from separatrix.objectives.losses import EVERY_ROW, Logistic
 
 
 class FoldFits:
@@ -76,6 +77,15 @@ class FoldFits:
     def _span(self) -> tuple[float, float]:
         """Return the values at which the penalty nearly erases the weights, and nearly stops mattering."""
         raise NotImplementedError
+
+
+def log_losses(scores: Floats, classes: Labels) -> Floats:
+    """Read scores as log odds. A class that the fold never saw costs what scikit-learn charges for it."""
+    if scores.ndim == 1:
+        losses = Logistic(2 * classes - 1).values(scores, EVERY_ROW)
+    else:
+        losses = -log_probabilities(scores)[np.arange(len(scores)), classes]
+    return np.asarray(np.minimum(losses, -np.log(np.finfo(float).eps)))
 
 
 def for_all_classes(model: LinearModel | None, seen: Bools, n_columns: int) -> LinearModel:

@@ -12,12 +12,12 @@ from sklearn.model_selection import check_cv
 
 from separatrix.core.errors import InputError
 from separatrix.core.folds import Folds
-from separatrix.core.linear import LinearModel
+from separatrix.core.linear import LinearModel, decide
 from separatrix.core.progress import report
 from separatrix.core.types import Data, Floats
 from separatrix.estimators.base import LinearEstimator
 from separatrix.estimators.inputs import checked_number
-from separatrix.estimators.tuning.fold_fits import FoldFits
+from separatrix.estimators.tuning.fold_fits import FoldFits, log_losses
 
 
 def folds_for(estimator: Any, X: Data, y: Any) -> Folds:
@@ -44,11 +44,19 @@ def walk(fits: FoldFits, values: Floats) -> Iterator[int]:
         yield position
 
 
-def fold_scores(fits: FoldFits, scoring: Any) -> Floats:
-    """Return each fold's score, higher being better: a scikit-learn scorer's, or else minus its loss."""
+def fold_scores(fits: FoldFits, scoring: Any, held_out: Floats | None = None) -> Floats:
+    """Return each fold's score, higher being better: a scikit-learn scorer's, or else minus its loss.
+
+    `held_out` spares a second call of `fits.scores`.
+    """
     folds, weights = fits.folds, fits.weights
-    if scoring is None:
-        return -folds.means(fits.losses(fits.scores()), weights[folds.tested])
+    is_log_loss = scoring == "neg_log_loss" and hasattr(fits.estimator, "predict_proba")
+    if scoring is None or is_log_loss or (scoring == "accuracy" and fits.labels is not None):
+        scores, truth = fits.scores() if held_out is None else held_out, fits.truth[folds.tested]
+        if scoring == "accuracy":
+            return folds.means(decide(scores) == truth, weights[folds.tested])
+        losses = log_losses(scores, truth) if is_log_loss else fits.losses(scores)
+        return -folds.means(losses, weights[folds.tested])
     scorer, y = get_scorer(scoring), fits.truth if fits.labels is None else fits.labels[fits.truth]
 
     def score(k: int, model: LinearModel) -> float:
@@ -59,7 +67,13 @@ def fold_scores(fits: FoldFits, scoring: Any) -> Floats:
     return np.array([score(k, model) for k, model in enumerate(fits.models())])
 
 
-def adopt(tuned: LinearEstimator, fitted: LinearEstimator) -> None:
+def plain(tuned: Any, kind: Any, **settings: Any) -> Any:
+    """Return the estimator of this kind that has the tuned one's parameters."""
+    shared = {name: getattr(tuned, name) for name in kind._get_param_names() if name in vars(tuned)}
+    return kind(**shared | settings)
+
+
+def adopt(tuned: Any, fitted: LinearEstimator) -> None:
     """Give the tuned estimator all that the final fit learned."""
     vars(tuned).update({name: value for name, value in vars(fitted).items() if name.endswith("_")})
 

@@ -11,7 +11,7 @@ import numpy as np
 import scipy.linalg
 
 _FUNCTIONS = """clip column_stack copyto count_nonzero einsum flatnonzero full_like hstack median ones_like
-    vstack where zeros_like qr"""
+    qr searchsorted unique vstack where zeros_like"""
 _METHODS = "all any argmax astype copy diagonal dot max mean min nonzero ravel reshape sum"
 
 
@@ -67,6 +67,9 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
 
     def get(self):
         return self._cells.copy()
+
+    def tolist(self):
+        return self._cells.tolist()
 
     def set(self, cells):
         assert (cells.dtype, cells.shape, cells.flags.c_contiguous) == (

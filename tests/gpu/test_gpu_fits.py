@@ -123,3 +123,22 @@ def test_a_warm_start(cupy, n_classes):
     X, y = raw_data(80, 3, n_classes)
     model = sx.LogisticRegression(warm_start=True, device="cuda").fit(X, y)
     assert model.n_iter_[0] > model.fit(X, y).n_iter_[0]
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.float32])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_labels_on_the_card_keep_their_type(cupy, n_classes, dtype):
+    X, y = raw_data(40, 2, n_classes)
+    y = (2 * y).astype(dtype)
+    expected = sx.RidgeClassifier(class_weight="balanced").fit(X, y)
+    for rows in X, cupy.asarray(X):
+        model = clone(expected).fit(rows, cupy.asarray(y))
+        assert_array_equal(model.classes_, expected.classes_, strict=True)
+        assert_allclose(model.coef_, expected.coef_)
+
+
+def test_several_labels_a_row(cupy):
+    X, y = raw_data(40, 2, 4)
+    y = np.column_stack([y % 2, y // 2])
+    model = sx.RidgeClassifier().fit(cupy.asarray(X), cupy.asarray(y))
+    assert_array_equal(model.predict(cupy.asarray(X)).get(), sx.RidgeClassifier().fit(X, y).predict(X))

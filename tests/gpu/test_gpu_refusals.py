@@ -90,3 +90,14 @@ def test_a_fit_on_the_cpu_never_asks_for_cupy(tmp_path):
     (tmp_path / "cupy.py").write_text("raise SystemExit('CuPy was imported')")
     program = "import separatrix as sx; sx.RidgeClassifier().fit([[0], [1]], [0, 1]).predict([[2]])"
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("estimator", [sx.LogisticRegression(), sx.Ridge(), sx.RidgeClassifier()], ids=repr)
+def test_targets_and_weights_on_the_card_are_checked(cupy, estimator):
+    for targets, weights, words in [
+        (np.array([0, 1, np.nan, 1]), None, r"y\[2\] is NaN"),
+        (y[:3], None, "4 rows and y has 3"),
+        (y, cupy.asarray(np.array([1, -1, 1, 1])), r"sample_weight\[1\] is -1"),
+    ]:
+        with pytest.raises(sx.InputError, match=words):
+            estimator.fit(cupy.asarray(X), cupy.asarray(targets), weights)

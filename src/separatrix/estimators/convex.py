@@ -40,14 +40,16 @@ class ConvexClassifier(Iterative, LinearClassifier):
                 f'{option} runs only on the CPU. Use device="cpu", and X.get() for a CuPy array.'
             )
         matrix = checked_matrix(self, X)
-        labels, classes, weights = checked_targets(y, matrix.n_rows, sample_weight, self.class_weight)
+        labels, classes, weights = checked_targets(
+            y, matrix.n_rows, sample_weight, self.class_weight, matrix.arrays
+        )
         check_model_size(matrix.n_columns, len(labels))
         # Solvers see weights of at most 1, so that only the penalty's strength can be extreme.
         heaviest = float(weights.max())
         weights /= heaviest
         strength, l1_ratio = min(1 / C / heaviest, 1e250), self._l1_ratio()
         penalty = Penalty(strength * (1 - l1_ratio), self._bias_share())
-        task = Task(matrix, classes, len(labels), matrix.place(weights), loss, penalty)
+        task = Task(matrix, classes, len(labels), weights, loss, penalty)
         starts = self._starts(task, labels)
         if l1 := strength * l1_ratio:
             solutions = [

@@ -75,14 +75,19 @@ def _checked_gpu_rows(estimator: Any, X: Data, fitting: bool) -> Data:
     return validate_data(estimator, X, reset=fitting, skip_check_array=True)
 
 
-def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) -> Targets:
-    """Number the classes and combine the weights. Rows with no weight count as absent, and so may a class."""
-    labels, classes = _numbered(_label_vector(y, n_rows))
-    weights = _row_weights(sample_weight, n_rows)
-    if sample_weight is not None or class_weight is not None:
+def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any, arrays: Any = np) -> Targets:
+    """Number the classes and combine the weights. Rows with no weight count as absent, and so may a class.
+
+    The weights are made by `arrays`, which is NumPy or CuPy.
+    """
+    labels, classes = _numbered(y if _is_sound_on_gpu(y, n_rows) else _label_vector(y, n_rows))
+    if sample_weight is None and class_weight is None:
+        weights = arrays.ones(n_rows)
+    else:
+        weights = _row_weights(sample_weight, n_rows)
         totals = np.asarray(np.bincount(classes, weights, len(labels)), np.float64)
         factors = _class_factors(class_weight, labels, totals)
-        weights = weights * factors[classes]
+        weights = arrays.asarray(weights * factors[classes])
         present = totals * factors > 0
         if not present.any():
             raise InputError(_NO_WEIGHT)
@@ -128,8 +133,32 @@ def check_model_size(n_columns: int, n_planes: int, planes: str = "classes") -> 
         )
 
 
-def checked_amounts(y: Any, n_rows: int, sample_weight: Any, *, several: bool) -> tuple[Floats, Floats]:
-    """Return a regression's targets, as a matrix too if there may be `several`, and the weights."""
+def checked_amounts(
+    y: Any, n_rows: int, sample_weight: Any, *, several: bool, arrays: Any = np
+) -> tuple[Floats, Floats]:
+    """Return a regression's targets, as a matrix too if there may be `several`, and the weights.
+
+    Both are made by `arrays`, which is NumPy or CuPy.
+    """
+    if arrays is not np and _is_sound_on_gpu(y, n_rows):
+        y = y.astype(np.float64, copy=False)
+    else:
+        y = arrays.asarray(_amounts(y, n_rows, several))
+    if sample_weight is None:
+        return y, arrays.ones(n_rows)
+    weights = _row_weights(sample_weight, n_rows)
+    if not weights.any():
+        raise InputError(_NO_WEIGHT)
+    return y, arrays.asarray(weights.copy())
+
+
+def _is_sound_on_gpu(y: Any, n_rows: int) -> bool:
+    """Such a vector need not travel. Any other is fetched, and checked on the host."""
+    is_vector = is_on_gpu(y) and y.shape == (n_rows,) and y.dtype.kind in "fiub"
+    return is_vector and float(np.abs(y).max()) <= MAX_MAGNITUDE
+
+
+def _amounts(y: Any, n_rows: int, several: bool) -> Any:
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None.")
     if not (type(y) is np.ndarray and y.dtype == np.float64 and y.ndim == 1):
@@ -144,10 +173,7 @@ def checked_amounts(y: Any, n_rows: int, sample_weight: Any, *, several: bool) -
             f"y{place} is {'NaN' if np.isnan(value) else value}. A target must be a number "
             f"below {MAX_MAGNITUDE:g} in size: fix it, or drop its row."
         )
-    weights = _row_weights(sample_weight, n_rows)
-    if not weights.any():
-        raise InputError(_NO_WEIGHT)
-    return y, weights.copy()
+    return y
 
 
 def _label_vector(y: Any, n_rows: int) -> Labels:
@@ -183,7 +209,7 @@ def checked_choice(name: str, value: Any, choices: tuple[Any, ...]) -> Any:
 
 def _numbered(y: Labels) -> tuple[Labels, Ints]:
     if y.dtype.kind == "f":
-        for row in np.flatnonzero(~np.isfinite(y))[:1]:
+        for row in np.flatnonzero(~np.isfinite(y))[:1].tolist():
             raise InputError(
                 f"y[{row}] is {'NaN' if np.isnan(y[row]) else y[row]}. Give the row a label, or drop it."
             )
@@ -192,7 +218,8 @@ def _numbered(y: Labels) -> tuple[Labels, Ints]:
         low, high = y.min(), y.max()
         is_high = y == high
         if low != high and np.count_nonzero(is_high) + np.count_nonzero(y == low) == len(y):
-            return _whole(np.array([low, high])), is_high.view(np.int8).astype(np.int16)
+            labels = _whole(np.array([to_host(low), to_host(high)]))
+            return labels, to_host(is_high).view(np.int8).astype(np.int16)
     elif y.dtype.kind == "O" and not all(isinstance(label, str) for label in set(y)):
         row = next(row for row, label in enumerate(y) if not isinstance(label, str))
         raise InputError(
@@ -201,12 +228,12 @@ def _numbered(y: Labels) -> tuple[Labels, Ints]:
         )
     elif y.dtype.kind not in "OUT":
         check_classification_targets(y)
-    labels = _whole(np.unique(y))
+    labels = _whole(to_host(seen := np.unique(y)))
     if len(labels) > MAX_CLASSES:
         raise InputError(
             f"y has {len(labels):,} classes, and the limit is {MAX_CLASSES:,}. Is it an id or an amount?"
         )
-    return labels, np.searchsorted(labels, y).astype(np.int16)
+    return labels, to_host(np.searchsorted(seen, y).astype(np.int16))
 
 
 def _whole(labels: Labels) -> Labels:

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.base import MultiOutputMixin
 from sklearn.utils.class_weight import compute_sample_weight
 
-from separatrix.core.arrays import to_host
+from separatrix.core.arrays import is_on_gpu, to_host
 from separatrix.core.errors import InputError
 from separatrix.core.types import Data, Floats, Labels
 from separatrix.estimators.base import LinearClassifier, LinearRegressor
@@ -71,7 +71,7 @@ class Ridge(MultiOutputMixin, _Penalised, LinearRegressor):  # type: ignore[misc
 
     def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
         matrix = checked_matrix(self, X)
-        y, weights = checked_amounts(y, matrix.n_rows, sample_weight, several=True)
+        y, weights = checked_amounts(y, matrix.n_rows, sample_weight, several=True, arrays=matrix.arrays)
         self._fit_targets(matrix, y.reshape(len(y), -1), weights)
         if y.ndim == 1:
             self.intercept_ = self.intercept_[0]
@@ -120,15 +120,16 @@ class RidgeClassifier(_Penalised, LinearClassifier):
 
     def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
         matrix = checked_matrix(self, X)
-        y = y.toarray() if sparse.issparse(y) else y if y is None else np.asarray(to_host(y))
+        y = y.toarray() if sparse.issparse(y) else y if y is None or is_on_gpu(y) else np.asarray(y)
         if y is not None and y.ndim == 2 and y.shape[1] > 1:
-            is_own, weights = self._indicators(y, matrix.n_rows, sample_weight)
+            is_own, weights = self._indicators(to_host(y), matrix.n_rows, sample_weight)
             self.classes_, self._indicator_type = np.arange(y.shape[1]), y.dtype
         else:
             self.classes_, classes, weights = checked_targets(
-                y, matrix.n_rows, sample_weight, self.class_weight
+                y, matrix.n_rows, sample_weight, self.class_weight, matrix.arrays
             )
-            is_own = np.equal.outer(classes, range(len(self.classes_)) if len(self.classes_) > 2 else [1])
+            scored = np.arange(len(self.classes_)) if len(self.classes_) > 2 else np.array([1])
+            is_own = matrix.place(classes)[:, None] == matrix.place(scored)
             self._indicator_type = None
         self._fit_targets(matrix, 2.0 * matrix.place(is_own) - 1, weights)
 

@@ -14,8 +14,7 @@ from separatrix.core.folds import Folds
 from separatrix.core.threads import run_parts, split
 from separatrix.core.types import Floats, Ints
 from separatrix.matrix.base import Matrix
-from separatrix.matrix.kernels import prefetch_ahead
-from separatrix.matrix.rows import Rows
+from separatrix.matrix.rows import Rows, prefetch_row
 
 Kind = Literal["multinomial", "bernoulli", "complement", "normalised complement"]
 
@@ -42,7 +41,7 @@ class HeldOutCounts(NamedTuple):
         overall = self.sums.sum(axis=0) if "complement" in self.kind else None
 
         def fill(part: slice) -> None:
-            scratch = np.zeros((3, self.matrix.n_columns))
+            scratch = np.zeros((5, self.matrix.n_columns))
             for c in range(part.start, part.stop):
                 progress.report(f"class {c + 1} of {len(out)}")
                 if overall is None:
@@ -97,6 +96,42 @@ def _count(x: float, threshold: float) -> float:
     return x * 1.0 if threshold < 0 else 1.0 * (x > threshold)
 
 
+@inlined
+def _score(rows: Rows, i: int, threshold: float, table: Floats) -> tuple[float, float]:
+    """Return a row's counts times the table, and their sum."""
+    start, stop = rows.span(i)
+    score = total = 0.0
+    for position in range(start, stop):
+        j, x = rows.entry(i, position)
+        score += _count(x, threshold) * table[j]
+        total += _count(x, threshold)
+    return score, total
+
+
+@inlined
+def _hold(rows: Rows, picked: Ints, weights: Floats, threshold: float, held: Floats, touched: Ints) -> int:
+    """Add some rows' counts to `held`, list the columns that they touch, and return how many those are."""
+    n_entries = n_touched = 0
+    for i in picked:
+        start, stop = rows.span(i)
+        n_entries += int(np.int64(stop - start)) if weights[i] else 0
+    # Many entries are listed sooner by a scan afterwards, which also puts them in order.
+    scans = n_entries > len(held) // 8
+    for i in picked:
+        start, stop = rows.span(i)
+        for position in range(start, stop if weights[i] else start):
+            j, x = rows.entry(i, position)
+            amount = weights[i] * _count(x, threshold)
+            if not scans:
+                touched[n_touched] = j
+                n_touched += (held[j] == 0) & (amount > 0)
+            held[j] += amount
+    for column in range(len(held) if scans else 0):
+        touched[n_touched] = column
+        n_touched += held[column] > 0
+    return n_touched
+
+
 @kernel
 def _score_folds(
     rows: Rows,
@@ -108,40 +143,31 @@ def _score_folds(
     """A negative threshold or number of trials stands for none."""
     (tested, edges, chosen), (weights, threshold, trials) = folds, counting
     (sums, alphas, scratch, touched), (scores, row_sums, totals, logs) = cells, out
-    table, held, saved = scratch[0], scratch[1], scratch[2]
+    table, held, saved, whole, left = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     for k in chosen:
-        n_touched = 0
-        for i in tested[edges[k] : edges[k + 1]]:
-            if weights[i]:
-                start, stop = rows.span(i)
-                for position in range(start, stop):
-                    j, x = rows.entry(i, position)
-                    amount = weights[i] * _count(x, threshold)
-                    touched[n_touched] = j
-                    n_touched += (held[j] == 0) & (amount > 0)
-                    held[j] += amount
+        n_touched = _hold(rows, tested[edges[k] : edges[k + 1]], weights, threshold, held, touched)
+        # Short loops with no logarithm in them keep many reads of scattered cells under way at once.
         lost, change, is_sound = 0.0, 0.0, True
         for t in range(n_touched):
             j = touched[t]
-            alpha, left = alphas[min(j, len(alphas) - 1)], max(sums[j] - held[j], 0.0)
-            is_sound &= left + alpha >= LEAST_LEFT * sums[j]
-            lost, held[j], saved[t] = lost + held[j], 0, table[j]
-            table[j] = np.log(left + alpha)
+            lost += held[j]
+            saved[t], whole[t], left[t], held[j] = table[j], sums[j], max(sums[j] - held[j], 0.0), 0
+        for t in range(n_touched):
+            alpha = alphas[touched[t]] if len(alphas) > 1 else alphas[0]
+            is_sound &= left[t] + alpha >= LEAST_LEFT * whole[t]
+            cell = np.log(left[t] + alpha)
             if trials < 0:
-                change += table[j] - saved[t]
+                change += cell - saved[t]
             else:
-                zeros = np.log(max(trials - left, 0.0) + alpha)
-                change += zeros - np.log(max(trials - sums[j], 0.0) + alpha)
-                table[j] -= zeros
+                zeros = np.log(max(trials - left[t], 0.0) + alpha)
+                change += zeros - np.log(max(trials - whole[t], 0.0) + alpha)
+                cell -= zeros
+            left[t] = cell
+        for t in range(n_touched):
+            table[touched[t]] = left[t]
         totals[k], logs[k] = totals[k] - lost if is_sound else np.nan, logs[k] + change
         for place in range(edges[k], edges[k + 1]):
-            prefetch_ahead(rows, tested, place)
-            start, stop = rows.span(tested[place])
-            score = total = 0.0
-            for position in range(start, stop):
-                j, x = rows.entry(tested[place], position)
-                score += _count(x, threshold) * table[j]
-                total += _count(x, threshold)
-            scores[place], row_sums[place] = score, total
+            prefetch_row(rows, tested[min(place + 3, len(tested) - 1)], 512)
+            scores[place], row_sums[place] = _score(rows, tested[place], threshold, table)
         for t in range(n_touched):
             table[touched[t]] = saved[t]

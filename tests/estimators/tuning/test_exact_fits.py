@@ -213,10 +213,18 @@ def test_naive_bayes_with_a_rare_class(split, estimator, n_classes):
 @pytest.mark.parametrize("estimator", BAYES[:5], ids=repr)
 def test_naive_bayes_where_subtracting_would_cancel(split, estimator):
     X, y, weights = example(0, 30, 2)
-    check(estimator, X, y, weights, split, [np.linspace(0.1, 1, 30)][: split == "shuffled"] or [1], 1e-9)
+    check(clone(estimator).set_params(alpha=np.linspace(0.1, 1, 30)), X, y, weights, split, [None], 1e-9)
     if not isinstance(estimator, sx.ComplementNB):  # Its own fit subtracts.
         X[4, 2] = 1e18
         check(estimator, X, y, weights, split, [1e-3], 1e-9)
+
+
+@pytest.mark.parametrize("split", ["shuffled", "one out"])
+@pytest.mark.parametrize("estimator", BAYES[1:5], ids=repr)
+def test_naive_bayes_on_a_large_vocabulary(split, estimator):
+    _, y, weights = example(0, 3, 4)
+    X = 3 * sparse.random_array((36, 40_000), density=0.004, rng=0, format="csr", dtype=np.float32)
+    check(estimator, X, y, weights, split, [0.1], 1e-9)
 
 
 @pytest.mark.parametrize("split", SPLITS)

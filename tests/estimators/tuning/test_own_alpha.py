@@ -50,7 +50,8 @@ def assert_same(name, options, data, tolerance=1e-7):
     ours, theirs = (getattr(home, name)(**options).fit(*data) for home in (sx, linear_model))
     for attribute, value in vars(theirs).items():
         if attribute.endswith("_") and attribute not in ("n_iter_", "dual_gap_"):
-            assert np.shape(getattr(ours, attribute)) == np.shape(value), attribute
+            if options.get("fit_intercept", True) or attribute != "intercept_":  # Theirs is then a plain 0.
+                assert np.shape(getattr(ours, attribute)) == np.shape(value), attribute
             assert_allclose(
                 getattr(ours, attribute), value, rtol=tolerance, atol=tolerance, err_msg=attribute
             )
@@ -70,10 +71,10 @@ def assert_same(name, options, data, tolerance=1e-7):
     ],
 )
 def test_ridge_agrees_with_scikit_learn(width, n_targets, options):
-    if n_targets != 1 or not options.get("alpha_per_target"):
+    if n_targets > 1 or not options.get("alpha_per_target"):
         assert_same("RidgeCV", {"alphas": ALPHAS, **options}, example(width, n_targets))
     else:
-        X, y, _ = example(width, 1)
+        X, y, _ = example(width, n_targets)
         assert np.ndim(sx.RidgeCV(**options).fit(X, y).alpha_) == 0
 
 

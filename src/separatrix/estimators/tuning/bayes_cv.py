@@ -11,7 +11,7 @@ from separatrix.estimators.inputs import checked_rows, checked_targets
 from separatrix.estimators.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 from separatrix.estimators.tuning.bayes_fits import BayesFits
 from separatrix.estimators.tuning.own_alpha import OwnAlpha, mean_scores
-from separatrix.estimators.tuning.search import candidates, fold_scores, folds_for, walk
+from separatrix.estimators.tuning.search import candidates, fold_scores, folds_for, plain, walk
 
 
 class _BayesCV(OwnAlpha, NaiveBayes):
@@ -41,7 +41,7 @@ class _BayesCV(OwnAlpha, NaiveBayes):
         rows = checked_rows(self, X, fitting=True)
         targets = labels, classes, weights = checked_targets(y, rows.shape[0], sample_weight, None)
         y = labels[classes]
-        fits = BayesFits(self._plain(self._kind), rows, y, weights, folds_for(self, rows, y))
+        fits = BayesFits(plain(self, self._kind), rows, y, weights, folds_for(self, rows, y))
         self.alphas_ = fits.grid() if self.alphas is None else candidates(fits, "alphas", self.alphas)
         self.scores_ = np.empty((len(self.alphas_), len(fits.folds)))
         for position in walk(fits, self.alphas_):

@@ -14,11 +14,11 @@ from separatrix.estimators.elastic_net import ElasticNet
 from separatrix.estimators.inputs import checked_amounts, checked_number, checked_rows
 from separatrix.estimators.iterative import SMOOTH_TOL, checked_l1_ratio
 from separatrix.estimators.tuning.lasso_fits import LassoFits
-from separatrix.estimators.tuning.own_alpha import OwnAlpha, mean_scores
-from separatrix.estimators.tuning.search import adopt, candidates, fold_scores, folds_for, walk
+from separatrix.estimators.tuning.own_alpha import mean_scores
+from separatrix.estimators.tuning.search import adopt, candidates, fold_scores, folds_for, plain, walk
 
 
-class ElasticNetCV(OwnAlpha, LinearRegressor):
+class ElasticNetCV(LinearRegressor):
     """`ElasticNet` with the `alpha` and `l1_ratio` that cross-validate best, refitted on all rows.
 
     Parameters and fitted attributes are scikit-learn's, with `ElasticNet`'s differences. By default `eps`
@@ -63,7 +63,7 @@ class ElasticNetCV(OwnAlpha, LinearRegressor):
         y, weights = checked_amounts(y, X.shape[0], sample_weight, several=False)
         if not (ratios := [checked_l1_ratio(ratio) for ratio in np.ravel(self.l1_ratio).tolist()]):
             raise InputError("l1_ratio must list at least one value.")
-        fits = LassoFits(self._plain(ElasticNet), X, y, weights, folds_for(self, X, y))
+        fits = LassoFits(plain(self, ElasticNet), X, y, weights, folds_for(self, X, y))
         paths = [self._path(fits, ratio) for ratio in ratios]
         alphas, errors = (np.array(part) for part in zip(*paths, strict=True))
         ratio, place = divmod(int(mean_scores(errors.reshape(alphas.size, -1)).argmin()), alphas.shape[1])
@@ -73,7 +73,7 @@ class ElasticNetCV(OwnAlpha, LinearRegressor):
         if not fits.converged:
             message = "Some folds stopped short of their optimum. Raise max_iter or tol."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        adopt(self, self._plain(ElasticNet, alpha=self.alpha_, l1_ratio=self.l1_ratio_).fit(X, y, weights))
+        adopt(self, plain(self, ElasticNet, alpha=self.alpha_, l1_ratio=self.l1_ratio_).fit(X, y, weights))
 
     def _path(self, fits: LassoFits, ratio: float) -> tuple[Floats, Floats]:
         fits.estimator.l1_ratio = ratio

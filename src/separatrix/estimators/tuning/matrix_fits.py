@@ -37,6 +37,9 @@ class MatrixFits(FoldFits):
             raise InputError("Every weight is zero in one fold's training rows. Use other folds or weights.")
 
     def _check_folds(self) -> None:
-        if not self.weights.all():
-            for k in range(len(self.folds)):
-                self._refuse_unless(self.weights[self.folds.train(k)].any())
+        folds, has_weight = self.folds, self.weights > 0
+        if folds.trained is None:
+            held = np.add.reduceat(has_weight[folds.tested], folds.edges[:-1], dtype=np.intp)
+            self._refuse_unless(held.max() < has_weight.sum())
+        else:
+            self._refuse_unless(all(has_weight[rows].any() for rows in folds.trained))

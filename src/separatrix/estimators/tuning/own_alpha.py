@@ -17,12 +17,6 @@ class OwnAlpha:
     def alpha(self) -> Any:
         return self.alpha_
 
-    def _plain(self, kind: Any, **settings: Any) -> Any:
-        """Return a plain estimator with the parameters that it shares with this one."""
-        return kind(
-            **{name: vars(self)[name] for name in kind().get_params() if name in vars(self)} | settings
-        )
-
 
 def mean_scores(by_fold: Floats) -> Floats:
     """Average each row over the folds that every row has a score for. A fold may lack a class, or weight."""

@@ -10,12 +10,12 @@ from separatrix.core.errors import InputError
 from separatrix.core.folds import Folds
 from separatrix.core.types import Data, Floats
 from separatrix.estimators.inputs import checked_amounts, checked_choice, checked_rows, checked_targets
-from separatrix.estimators.iterative import SMOOTH_TOL
 from separatrix.estimators.ridge import Ridge, RidgeClassifier
 from separatrix.estimators.tuning.own_alpha import OwnAlpha, mean_scores
 from separatrix.estimators.tuning.ridge_fits import LARGEST_SIDE, RidgeFits, signs
-from separatrix.estimators.tuning.search import candidates, fold_scores, folds_for, walk
+from separatrix.estimators.tuning.search import candidates, fold_scores, folds_for, plain, walk
 from separatrix.matrix.intake import as_matrix
+from separatrix.solvers.solution import Stopping
 
 
 class _RidgeSearch(OwnAlpha):
@@ -26,8 +26,9 @@ class _RidgeSearch(OwnAlpha):
     store_cv_results: bool
 
     alpha_per_target, positive = False, False
-    max_iter: Any = None
-    tol: float | None = SMOOTH_TOL
+
+    def _stopping(self, default_tol: float) -> Stopping:
+        return Ridge()._stopping(default_tol)
 
     def _choose(self, X: Data, y: Any, targets: Floats, weights: Floats) -> None:
         """`targets` are what is regressed on, and y is what a scorer compares with."""
@@ -58,7 +59,7 @@ class _RidgeSearch(OwnAlpha):
                 f"Leave-one-out needs at most {LARGEST_SIDE:,} rows or as few columns, "
                 f"and X is {X.shape[0]:,} by {X.shape[1]:,}. Pass cv=5."
             )
-        fits = RidgeFits(self._plain(Ridge), X, targets, weights, Folds.leave_one_out(len(y)))
+        fits = RidgeFits(plain(self, Ridge), X, targets, weights, Folds.leave_one_out(len(y)))
         self._list_alphas(fits)
         n_targets, columns = targets[0].size, targets.reshape(len(y), -1)
         is_each = self.alpha_per_target and n_targets > 1

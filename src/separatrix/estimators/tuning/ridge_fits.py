@@ -60,9 +60,10 @@ class RidgeFits(MatrixFits):
     def models(self) -> Iterable[LinearModel]:
         if self._fitted is None:
             with serial_blas(), np.errstate(all="ignore"):
-                is_shared = len(self._alphas) == 1 and self._way is not None
                 found = (
-                    self._way.planes(self._alphas[0]) if self._way and is_shared else [None] * len(self.folds)
+                    self._way.planes(self._alphas[0])
+                    if len(self._alphas) == 1 and self._way
+                    else [None] * len(self.folds)
                 )
             self._fitted = [self._model(k, planes) for k, planes in enumerate(found)]
         return self._fitted

@@ -13,7 +13,11 @@ pytestmark = pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
     ("table", "target", "learners"),
     [
         (customers(200), "churn", {"logistic", "svm", "perceptron", "naive-bayes", "ridge"}),
-        (houses(), "price", {"ridge", "svm", "least-squares", "lasso", "elastic-net"}),
+        (
+            houses().with_columns(pl.col("price") * 1e-200),
+            "price",
+            {"ridge", "svm", "least-squares", "lasso", "elastic-net"},
+        ),
     ],
 )
 def test_each_learner_gets_the_error_that_train_reports(table, target, learners):
@@ -21,9 +25,9 @@ def test_each_learner_gets_the_error_that_train_reports(table, target, learners)
     assert {entrant.name for entrant in result.entrants} == {*learners, "baseline", "decision tree"}
     for name in learners:
         summary = sx.train(table, target, learner=name, seed=2, folds=4).summary
-        assert result[name].error == pytest.approx(summary["error"])
-        assert result[name].interval == pytest.approx(tuple(summary["interval"]))
-    assert result["baseline"].error == pytest.approx(summary["baseline_error"], rel=0.03)
+        assert result[name].error == pytest.approx(summary["error"], rel=1e-6, abs=0)
+        assert result[name].interval == pytest.approx(tuple(summary["interval"]), rel=1e-6, abs=0)
+    assert result["baseline"].error == pytest.approx(summary["baseline_error"], rel=0.03, abs=0)
     assert result["baseline"].verdict == "worse"
     assert result["ridge"].verdict in ("best", "tie")
 

@@ -45,7 +45,8 @@ def show_training(summary: Result, inference: object, data: str, saved_as: str |
     say(text(summary["method"], "bold"), _describe_fit(summary))
     if tuning := summary["tuning"]:
         low, high = (amount(end(tuning["tried"])) for end in (min, max))
-        say(f"Tuned {tuning['parameter']} from {low} to {high}, and afresh inside each fold.")
+        folds = "each fold that was large enough" if None in tuning["chosen_by_fold"] else "each fold"
+        say(f"Tuned {tuning['parameter']} from {low} to {high}, and afresh inside {folds}.")
     if inference:
         say()
         for line in str(inference).splitlines():

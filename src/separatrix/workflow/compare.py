@@ -13,10 +13,10 @@ from separatrix.core.errors import InputError
 from separatrix.core.progress import report
 from separatrix.core.types import Bools, Data, Floats, Labels
 from separatrix.estimators.logistic import LogisticRegression
-from separatrix.evaluation.comparison import Comparison
+from separatrix.evaluation.comparison import Comparison, Entrant
 from separatrix.workflow.examples import Examples, Inputs, Recipe
 from separatrix.workflow.fitting import Method
-from separatrix.workflow.held_out import hold_out
+from separatrix.workflow.held_out import hold_out, in_units
 from separatrix.workflow.learners import distinct_learners
 from separatrix.workflow.plan import Plan, Split
 from separatrix.workflow.request import Request
@@ -70,32 +70,36 @@ def _compare_on_table(data: Any, target: str | int | None, request: Request) -> 
 
     # The first fit of a process loads the compiler, which is no learner's fault.
     LogisticRegression().fit([[0.0], [1.0]], [0, 1])
-    results: dict[str, tuple[Floats, float] | str] = {}
+    truth, results = examples.target, dict[str, tuple[Floats, float] | str]()
     for name, run in runs.items():
         report(f"Testing {name}")
-        started = time.perf_counter() - shared.seconds
+        started = shared.clock()
         try:
-            losses = examples.target.losses(plan.folds.tested, run())
-            results[name] = (
-                losses * examples.target.loss_unit**2,
-                time.perf_counter() - shared.seconds - started,
-            )
+            results[name] = truth.losses(plan.folds.tested, run()), shared.clock() - started
         except Exception as error:  # One learner's failure must not cost the others' results.
             results[name] = str(error) or type(error).__name__
-    found = Comparison.of(
-        results, plan.folds, groups=examples.dependence.groups, kind=examples.target.loss_kind
-    )
-    inputs, _ = examples.recipes[0].featurise(np.ones(len(examples.target.y), bool))
-    return TableComparison(
-        **vars(found), summary=request.summary(examples, plan) | {"features": inputs.width}
-    )
+    found = Comparison.of(results, plan.folds, groups=examples.dependence.groups, kind=truth.loss_kind)
+    entrants = tuple(_in_units(entrant, truth.loss_unit) for entrant in found.entrants)
+    inputs, _ = examples.recipes[0].featurise(np.ones(len(truth.y), bool))
+    summary = request.summary(examples, plan) | {"features": inputs.width}
+    return TableComparison(entrants, found.kind, found.rows, found.folds, summary)
+
+
+def _in_units(entrant: Entrant, unit: float) -> Entrant:
+    if entrant.error is None or entrant.interval is None:
+        return entrant
+    return replace(entrant, error=entrant.error * unit, interval=in_units(entrant.interval, unit))
 
 
 class _SharedFeatures:
     """Features are fitted once for each set of rows, and their time is charged to no learner."""
 
     def __init__(self) -> None:
-        self.seconds = 0.0
+        self._seconds = 0.0
+
+    def clock(self) -> float:
+        """Read a clock that stands still while features are fitted."""
+        return time.perf_counter() - self._seconds
 
     def wrap(self, recipe: Recipe) -> Recipe:
         kept: dict[bytes, tuple[Inputs, Data]] = {}
@@ -104,7 +108,7 @@ class _SharedFeatures:
             if (key := np.packbits(rows).tobytes()) not in kept:
                 started = time.perf_counter()
                 kept[key] = recipe.featurise(rows)
-                self.seconds += time.perf_counter() - started
+                self._seconds += time.perf_counter() - started
             return kept[key]
 
         return replace(recipe, featurise=featurise)

@@ -8,7 +8,7 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from separatrix.core.types import Data, Floats, Ints
+from separatrix.core.types import Bools, Data, Floats, Ints
 
 # Copies come as a number for each row, which equal rows share. A row with no copy may have ALONE instead.
 ALONE = -1
@@ -35,11 +35,8 @@ def copied_rows(columns: Sequence[Floats | Ints]) -> Ints:
     keys = frame.hash_rows()
     if keys.n_unique() == len(keys):
         return np.full(len(keys), ALONE)
-    surprise = np.zeros(len(keys))
-    for cells in frame:
-        codes = _numbered(cells)
-        surprise -= np.log(np.bincount(codes)[codes] / len(codes))
-    return _beyond_chance(keys, surprise)
+    rarities = frame.select((len(keys) / pl.len().over(name)).log().alias(name) for name in frame.columns)
+    return _beyond_chance(keys, rarities.sum_horizontal().to_numpy())
 
 
 def copied_vectors(X: Data) -> Ints:
@@ -78,7 +75,9 @@ def merged(matches: Sequence[Ints]) -> Ints | None:
 
 def _beyond_chance(keys: pl.Series, surprise: Floats) -> Ints:
     """A row's surprise is minus the log of the chance that another row, drawn by itself, equals it."""
-    return _without_stock(np.where(surprise > math.log(len(keys) / _CHANCE), _numbered(keys), ALONE))
+    codes, is_detailed = np.full(len(keys), ALONE), surprise > math.log(len(keys) / _CHANCE)
+    codes[is_detailed] = _numbered(keys.filter(is_detailed))
+    return _without_stock(codes)
 
 
 def _without_stock(codes: Ints) -> Ints:
@@ -86,7 +85,7 @@ def _without_stock(codes: Ints) -> Ints:
     return np.where(is_stock, ALONE, codes)
 
 
-def _have_company(codes: Ints) -> np.ndarray:
+def _have_company(codes: Ints) -> Bools:
     return np.asarray((codes != ALONE) & (np.bincount(codes + 1)[codes + 1] > 1))
 
 

@@ -1,5 +1,6 @@
 """A method's answers for rows that had no say in its features, its penalty, its threshold or its weights."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,12 +42,10 @@ class HeldOut:
             result = self._with_aucs_of_folds(result)
         groups = self.method.examples.dependence.groups
         interval = held_out_interval(self.losses(), folds, groups=groups, kind=target.loss_kind)
-        # One tested group bounds nothing, and JSON has no infinity.
-        ends = [min(end * target.loss_unit, np.finfo(float).max.item()) for end in interval]
+        ends = list(in_units(interval, target.loss_unit))
         figures = {**result.to_dict(), "interval": ends}
-        if groups is not None and figures.get(
-            "r2_interval"
-        ):  # Its own interval takes rows to be independent.
+        # The interval of R² takes rows to be independent, so it is widened to agree with that of the RMSE.
+        if groups is not None and figures.get("r2_interval"):
             baseline, (low, high) = figures["baseline_error"], figures["r2_interval"]
             best, worst = (1 - min(end / baseline, 1e100) ** 2 for end in ends)
             figures["r2_interval"] = [min(low, worst), max(high, best)]
@@ -92,6 +91,11 @@ def hold_out(method: Method, plan: Plan, tuner: Tuner) -> HeldOut:
     with _noting_shortfalls(method):
         scores, answers, choices = zip(*map(test, range(len(plan.outer)), plan.outer), strict=True)
     return HeldOut(method, plan, np.concatenate(scores), np.concatenate(answers), list(choices))
+
+
+def in_units(interval: tuple[float, float], unit: float) -> tuple[float, float]:
+    """One tested group sets no upper bound, but JSON has no infinity."""
+    return interval[0] * unit, min(interval[1] * unit, sys.float_info.max)
 
 
 @contextmanager

@@ -22,7 +22,7 @@ MOST_FOLDS = 100
 # This many held-out rows pin an error down to ±0.5 points or better, so more folds would only cost time.
 ENOUGH_ROWS = 40_000
 # Candidates are judged on the same rows, so far fewer rank them, if some are outside the commonest class.
-ENOUGH_TO_CHOOSE, ENOUGH_OF_THE_REST = 2_000, 200
+ENOUGH_TO_CHOOSE, ENOUGH_OF_THE_REST = 1_500, 200
 # With fewer folds, holding out two leaves too little. With more, there are more pairs than inner folds.
 _FOLDS_THAT_PAIR = range(4, 11)
 

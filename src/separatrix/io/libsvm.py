@@ -9,7 +9,7 @@ from functools import partial
 from io import BufferedIOBase
 from itertools import islice
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal
 
 from scipy.sparse import csr_matrix
 

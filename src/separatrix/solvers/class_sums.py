@@ -89,10 +89,8 @@ def _sizes(classes: Ints, weights: Floats, n_classes: int, picked: Ints | None) 
 
 def _by_class(classes: Ints, weights: Floats, picked: Ints | None) -> Ints:
     """List the rows that have weight a class at a time, which keeps that class's sums in cache."""
-    if picked is None:
-        order = np.argsort(classes, kind="stable")
-    else:
-        order = picked[np.argsort(classes[picked], kind="stable")]
+    order: Ints = np.argsort(classes if picked is None else classes[picked], kind="stable")
+    order = order if picked is None else picked[order]
     return order[weights[order] > 0]
 
 

@@ -26,6 +26,7 @@ from separatrix.solvers.least_squares.sums import gather
 
 # The most rows or columns, whichever are fewer, for leave-one-out's closed form: 800 MB a matrix.
 LARGEST_SIDE = 10_000
+_PRODUCTS_WORTH = 10_000
 
 
 def signs(classes: Ints, n_classes: int) -> Floats:
@@ -122,9 +123,11 @@ class RidgeFits(MatrixFits):
             if self._class_weight == "balanced":  # Then no two folds weigh a row alike.
                 return ByColumns([gather(self._fold_problem(k)) for k in range(n_folds)], self._fold_problem)
             return ByColumns(fold_grams(problem, self.folds), self._fold_problem)
-        if has_room(problem, height, n_folds):
+        # Texts are short, so a path of products with X soon costs less than factoring their overlaps.
+        is_light = self.matrix.is_sparse and height**3 > _PRODUCTS_WORTH * (self.matrix.size + width + 1e5)
+        if has_room(problem, height, n_folds) and not (is_light and self._alphas[0]):
             return ByRows(problem, self._fold_problem, n_folds)
-        if self.matrix.is_sparse and not has_room(problem, min(height, width), 1):
+        if self.matrix.is_sparse and (height < width or not has_room(problem, width, 1)):
             return ByIteration(self._fold_problem, n_folds, self._stopping)
         return None
 

@@ -82,7 +82,9 @@ def _products(problem: Problem, rows: Ints, centre: Floats) -> Floats:
         amounts = np.zeros(problem.targets.shape)
         np.add.at(amounts, rows, targets * roots[:, None])
         out[:width, :width] = matrix.gram(Sample(rows, weights), units, np.float64)
-        out[width:, :width] = matrix.transposed_times(amounts[:, 0] if amounts.shape[1] == 1 else amounts).T
+        out[width:, :width] = matrix.transposed_times(
+            amounts[:, 0] if amounts.size == len(amounts) else amounts
+        ).T
     else:
         parts = split(len(rows), matrix.gram_cost(len(rows)))
         out[:, :width] = reduce(operator.iadd, run_parts(part_sum, parts))

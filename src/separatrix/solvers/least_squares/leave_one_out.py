@@ -105,7 +105,7 @@ class WideLeaveOneOut:
         residuals = root @ (root.T @ system.targets) / (np.vecdot(root, root) * system.roots)[:, None]
         scores = np.empty(problem.targets.shape)
         if len(system.rows) < len(scores):  # Leaving out a row that has no weight changes nothing.
-            solutions = solve(problem, np.full(scores.shape[1], alpha), self._stopping).solutions
+            solutions = solve(problem, np.full(problem.targets.shape[1], alpha), self._stopping).solutions
             scores[:] = problem.matrix.times(np.column_stack([solution.plane for solution in solutions]))
         scores[system.rows] = problem.targets[system.rows] - residuals
         return scores

@@ -10,8 +10,6 @@ from separatrix.solvers.least_squares.small import PivotedCholesky, substitute
 # The largest relative error that is accepted, by an estimate that errs far on the high side.
 ROUGHEST = 1e-8
 _EPSILON = float(np.finfo(np.float64).eps)
-# A spectrum costs several factors, and so is built only once this many have been.
-_FACTORS_FIRST = 3
 
 
 class Spectrum(NamedTuple):
@@ -59,7 +57,8 @@ class Shifted:
         self._n_factors, self._declined = 0, -1.0
 
     def solve(self, alpha: float, targets: Floats) -> Floats | None:
-        if self._n_factors >= _FACTORS_FIRST:
+        # A spectrum is built once as much has been spent on factors as it costs.
+        if self._n_factors >= np.clip(len(self._gram) // 20, 3, 25):
             return spectrum.solve(alpha, targets) if (spectrum := self.spectrum(alpha)) else None
         self._n_factors += 1
         if (cholesky := self._factor(alpha)) is None:

@@ -53,6 +53,10 @@ def _show(result: dict[str, Any], model: str, data: str) -> None:
     say(*names, f": {mistakes}{counted(result['rows'], 'row')}")
     if result["looks_like_training_rows"]:
         say(text("The row count and the error are those of training. If these are the same rows,", "yellow"))
-        say(text("this is no test: on new rows, expect the held-out error that train printed.", "yellow"))
+        say(
+            text(
+                "this is no test: on new rows, expect the cross-validated error that train printed.", "yellow"
+            )
+        )
     for line in metrics_lines(result, training=result):
         say(line)

@@ -89,21 +89,7 @@ class Sample:
         return losses(self.truth[rows], answers, self.kind)
 
     def baseline(self, folds: Folds) -> Labels:
-        """Return the answers of ignoring X: the commonest class, or the mean.
-
-        It is that of all rows, as holding out a row makes its class rarer, and the baseline worse than
-        chance. Folds that learn from only some of the other rows, such as the past, each get their own.
-        """
-        if folds.trained is None:
-            return np.repeat([self._constant(self.weights)], len(folds.tested), axis=0)
-        weights = 1 if self.weights is None else self.weights
-        constants = [self._constant(weights * folds.shown(k)) for k in range(len(folds))]
-        return np.repeat(constants, np.diff(folds.edges), axis=0)
-
-    def _constant(self, weights: Floats | None) -> Any:
-        if self.labels is None:
-            return np.average(self.truth, axis=0, weights=weights)
-        return np.bincount(self.truth, weights).argmax()
+        return baseline(self.truth, folds, self.kind, self.weights)
 
 
 def kind_of(estimator: Any) -> Kind:

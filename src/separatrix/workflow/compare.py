@@ -7,25 +7,22 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from separatrix.core.errors import InputError
 from separatrix.core.progress import report
 from separatrix.core.types import Bools, Data, Floats, Labels
 from separatrix.estimators.logistic import LogisticRegression
 from separatrix.evaluation.comparison import Comparison, Entrant
+from separatrix.evaluation.yardsticks import baseline, decision_tree
 from separatrix.workflow.examples import Examples, Inputs, Recipe
 from separatrix.workflow.fitting import Method
 from separatrix.workflow.held_out import hold_out, in_units
 from separatrix.workflow.learners import distinct_learners
 from separatrix.workflow.plan import Plan, Split
 from separatrix.workflow.request import Request
-from separatrix.workflow.target import ClassTarget
 from separatrix.workflow.tuning import Tuner
 
 BASELINE, TREE = "baseline", "decision tree"
-# Grown in full, a tree learns its rows by heart and is too easily beaten.
-_FEWEST_IN_A_LEAF = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,7 +63,7 @@ def _compare_on_table(data: Any, target: str | int | None, request: Request) -> 
         for name in distinct_learners(examples.target.output.task)
     }
     runs[TREE] = partial(_each_fold, plan, partial(_tree_answers, examples, request.seed))
-    runs[BASELINE] = partial(_each_fold, plan, partial(_baseline_answers, examples))
+    runs[BASELINE] = partial(baseline, examples.target.y, plan.folds, examples.target.loss_kind)
 
     # The first fit of a process loads the compiler, which is no learner's fault.
     LogisticRegression().fit([[0.0], [1.0]], [0, 1])
@@ -78,9 +75,10 @@ def _compare_on_table(data: Any, target: str | int | None, request: Request) -> 
             results[name] = truth.losses(plan.folds.tested, run()), shared.clock() - started
         except Exception as error:  # One learner's failure must not cost the others' results.
             results[name] = str(error) or type(error).__name__
-    found = Comparison.of(results, plan.folds, groups=examples.dependence.groups, kind=truth.loss_kind)
-    entrants = tuple(_in_units(entrant, truth.loss_unit) for entrant in found.entrants)
     inputs, _ = examples.recipes[0].featurise(np.ones(len(truth.y), bool))
+    groups = examples.dependence.groups
+    found = Comparison.of(results, plan.folds, groups=groups, kind=truth.loss_kind, columns=inputs.width)
+    entrants = tuple(_in_units(entrant, truth.loss_unit) for entrant in found.entrants)
     summary = request.summary(examples, plan) | {"features": inputs.width}
     return TableComparison(entrants, found.kind, found.rows, found.folds, summary)
 
@@ -127,12 +125,5 @@ def _tree_answers(examples: Examples, seed: int, split: Split) -> Labels:
     target, rows = examples.target, np.flatnonzero(split.shown)
     _, X = examples.recipes[0].featurise(split.shown)
     y, mean, deviation = target.scaled(split.shown)
-    kind = DecisionTreeClassifier if isinstance(target, ClassTarget) else DecisionTreeRegressor
-    tree = kind(min_samples_leaf=_FEWEST_IN_A_LEAF, random_state=seed).fit(X[rows], y[rows])
+    tree = decision_tree(target.loss_kind).set_params(random_state=seed).fit(X[rows], y[rows])
     return np.asarray(mean + deviation * tree.predict(X[split.tested]))
-
-
-def _baseline_answers(examples: Examples, split: Split) -> Labels:
-    shown = examples.target.y[split.shown]
-    answer = np.bincount(shown).argmax() if isinstance(examples.target, ClassTarget) else shown.mean()
-    return np.full(len(split.tested), answer)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.pipeline import Pipeline
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.validation import check_array
 
 from separatrix.core.errors import InputError
@@ -20,6 +19,7 @@ from separatrix.evaluation.entrants import guessed_kind, our_learners
 from separatrix.evaluation.intervals import Kind
 from separatrix.evaluation.refitting import repeatable, told_once
 from separatrix.evaluation.sample import Sample, kind_of
+from separatrix.evaluation.yardsticks import decision_tree
 
 _KINDS: dict[str, Kind] = {"classification": "error", "regression": "squared"}
 
@@ -54,8 +54,7 @@ def compare_on_arrays(
     entrants = named or our_learners(sample)
     asked_for = list(entrants)
     if is_numeric:  # Other input, such as text, means nothing without a user's own pipeline.
-        tree = DecisionTreeRegressor if sample.labels is None else DecisionTreeClassifier
-        entrants.setdefault("decision tree", tree(min_samples_leaf=5))
+        entrants.setdefault("decision tree", decision_tree(sample.kind))
     results: dict[str, tuple[Floats, float] | str] = {}
     for name, estimator in entrants.items():
         report(f"Cross-validating {name}")

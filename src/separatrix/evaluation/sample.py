@@ -14,6 +14,7 @@ from separatrix.core.types import Floats, Ints, Labels
 from separatrix.estimators.inputs import checked_amounts, checked_targets
 from separatrix.evaluation.intervals import Kind, held_out_error, held_out_interval
 from separatrix.evaluation.splits import make_folds, numbered
+from separatrix.evaluation.yardsticks import baseline
 from separatrix.matrix.intake import well_formed
 
 

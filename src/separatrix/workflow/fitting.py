@@ -61,6 +61,7 @@ class Method:
         self._whole = examples.recipes[0].featurise(self.all_rows)
         # This refuses options that do not apply before any fit has been made.
         draft = self.draft(Candidate(examples.recipes[0]), self.all_rows)
+        self.width = draft.inputs.width
         self.tuned, self.usual_value = draft.settings.left_open or (None, 1.0)
         # Probabilities that come on request are calibrated for the final fit alone.
         self.has_log_odds = draft.link() is not None and not hasattr(draft.estimator, "probability")

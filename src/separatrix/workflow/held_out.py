@@ -1,6 +1,5 @@
 """A method's answers for rows that had no say in its features, its penalty, its threshold or its weights."""
 
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,7 +40,9 @@ class HeldOut:
         if isinstance(result, Evaluation):
             result = self._with_aucs_of_folds(result)
         groups = self.method.examples.dependence.groups
-        interval = held_out_interval(self.losses(), folds, groups=groups, kind=target.loss_kind)
+        interval = held_out_interval(
+            self.losses(), folds, groups=groups, kind=target.loss_kind, columns=self.method.width
+        )
         ends = list(in_units(interval, target.loss_unit))
         figures = {**result.to_dict(), "interval": ends}
         # The interval of R² takes rows to be independent, so it is widened to agree with that of the RMSE.
@@ -94,8 +95,7 @@ def hold_out(method: Method, plan: Plan, tuner: Tuner) -> HeldOut:
 
 
 def in_units(interval: tuple[float, float], unit: float) -> tuple[float, float]:
-    """One tested group sets no upper bound, but JSON has no infinity."""
-    return interval[0] * unit, min(interval[1] * unit, sys.float_info.max)
+    return interval[0] * unit, interval[1] * unit
 
 
 @contextmanager

@@ -86,7 +86,8 @@ class HeldOutCounts(NamedTuple):
         out -= row_sums * np.repeat(np.log(totals), lengths)
         if self.kind == "normalised complement":
             norms = logs - len(table) * np.log(totals)
-            out /= np.repeat(np.where(norms < 0, norms, -1), lengths)
+            # A single column has all the counts, and so a weight of zero.
+            out /= np.repeat(np.where((norms < 0) & (len(table) > 1), norms, -np.inf), lengths)
         elif self.kind == "complement":
             out *= -1
 

@@ -233,6 +233,11 @@ def test_gaussian_naive_bayes(split, kind):
     check(sx.PooledGaussianNB(), awkward(kind, 5)[0], example(0, 5, 4)[1], None, split, [None], 1e-6)
 
 
+def test_normalised_complements_of_one_column():
+    X, y, weights = example(0, 3, 4)
+    check(sx.ComplementNB(norm=True), X[:, :1], y, weights, "shuffled", [100, 3, 1, 0.1])
+
+
 @pytest.mark.parametrize("model_cost", [-(10**9), 10**9])
 def test_a_given_prior_and_a_fold_of_one_class(monkeypatch, model_cost):
     monkeypatch.setattr(bayes_fits, "_MODEL_COST", model_cost)

@@ -8,7 +8,7 @@ import argparse
 import math
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -87,30 +87,28 @@ def best_of_peer(loss: str, X: dict, y: Any, judge: Judge, best: float, cap: flo
     return record[0], chosen, best
 
 
-def race(name: str, losses: list[str], cap: float) -> list[str]:
+def race(name: str, losses: list[str], cap: float) -> Iterator[str]:
     # Both types hold the same numbers, so they have one optimum, and the peer may take either.
     single, targets = gpu_problems.load(name, "float32")
     X = {dtype: single.astype(dtype, copy=False) for dtype in DTYPES}
-    tensors, lines = {dtype: torch.from_dlpack(X[dtype]) for dtype in DTYPES}, []
-    on_host = {dtype: X[dtype].get() for dtype in DTYPES}
+    tensors = {dtype: torch.from_dlpack(X[dtype]) for dtype in DTYPES}
+    on_host = single.get()
     for loss in losses:
         print(name, loss, flush=True)
-        kind, y = ESTIMATORS[loss], targets[loss]
+        kind, y, host_y = ESTIMATORS[loss], targets[loss], targets[loss].get()
         judge = partial(gpu_problems.objective, loss, tensors["float64"], torch.from_dlpack(y))
-        best = value_of(judge, kind(tol=1e-10).fit(X["float64"], y))
+        kind().fit(on_host[:5000], host_y[:5000])  # Compiles.
+        fits = [timed(partial(kind().fit, X[dtype], y), 5) for dtype in DTYPES]
+        fits += [timed(partial(kind(device=where).fit, on_host, host_y), 1) for where in ("cuda", "cpu")]
+        values = [value_of(judge, model) for _, model in fits]
+        best = min(*values, value_of(judge, kind(tol=1e-10).fit(X["float64"], y)))
         peer, settings, best = best_of_peer(loss, tensors, torch.from_dlpack(y), judge, best, cap)
-        for dtype in DTYPES:
-            kind().fit(X[dtype], y)
-            seconds, model = timed(partial(kind().fit, X[dtype], y), 5)
-            from_host = timed(partial(kind(device="cuda").fit, on_host[dtype], y.get()), 1)[0]
-            excess, more = value_of(judge, model) / best - 1, "" if peer < math.inf else "over "
-            ratio = f"{more}{min(peer, cap) / seconds:.1f}×" if excess <= BAR else "missed the bar"
-            lines.append(
-                f"| {name} | {loss} | {dtype} | {seconds:.3f} | {from_host:.2f} | {excess:.0e} "
-                f"| {more}{min(peer, cap):.2f} | {settings} | {ratio} |"
-            )
-            print(lines[-1], flush=True)
-    return lines
+        excess, bound = max(values) / best - 1, "" if peer < math.inf else "over "
+        ratios = bound + ", ".join(f"{min(peer, cap) / seconds:.1f}×" for seconds, _ in fits[:2])
+        cells = [name, loss, *(f"{seconds:.3f}" for seconds, _ in fits), f"{excess:.0e}"]
+        cells += [f"{bound}{min(peer, cap):.2f}", str(settings), ratios if excess <= BAR else "we missed"]
+        print(line := f"| {' | '.join(cells)} |", flush=True)
+        yield line
 
 
 def main() -> None:
@@ -121,8 +119,8 @@ def main() -> None:
     options = parser.parse_args()
     lines = [line for name in options.data for line in race(name, options.losses, options.cap)]
     print(f"\n{torch.cuda.get_device_name()}, CuPy {cupy.__version__}, PyTorch {torch.__version__}\n")
-    print("| Data | Loss | X | Ours (s) | From the host (s) | Excess | PyTorch (s) | Its settings | Ratio |")
-    print("|---" * 9 + "|", *lines, sep="\n")
+    print("| Data | Loss | float32 | float64 | From host | CPU | Excess | PyTorch | Its settings | Ratios |")
+    print("|---" * 10 + "|", *lines, sep="\n")
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ import types
 import numpy as np
 import scipy.linalg
 
-_FUNCTIONS = """clip column_stack copyto count_nonzero einsum flatnonzero full_like hstack median ones_like
-    qr searchsorted unique vstack where zeros_like"""
+_FUNCTIONS = """clip column_stack copyto count_nonzero einsum fill_diagonal flatnonzero full_like hstack
+    median ones_like qr searchsorted unique vstack where zeros_like"""
 _METHODS = "all any argmax astype copy diagonal dot max mean min nonzero ravel reshape sum"
 
 

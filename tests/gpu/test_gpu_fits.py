@@ -142,3 +142,13 @@ def test_several_labels_a_row(cupy):
     y = np.column_stack([y % 2, y // 2])
     model = sx.RidgeClassifier().fit(cupy.asarray(X), cupy.asarray(y))
     assert_array_equal(model.predict(cupy.asarray(X)).get(), sx.RidgeClassifier().fit(X, y).predict(X))
+
+
+@pytest.mark.parametrize("alpha", [0, 1e-12, 1])
+@pytest.mark.parametrize("blur", [0, 1e-6])
+def test_ridge_with_repeated_and_constant_columns(cupy, alpha, blur):
+    X, y = raw_data(80, 4, 3)
+    X = np.column_stack([X[:, :3], X[:, 0] + blur * X[:, 3], np.full(len(X), 7)])
+    model, expected = sx.Ridge(alpha).fit(cupy.asarray(X), y), sx.Ridge(alpha).fit(X, y)
+    assert model.solver_ == expected.solver_
+    assert_allclose(model.predict(X), expected.predict(X), atol=1e-6)

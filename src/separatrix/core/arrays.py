@@ -29,14 +29,14 @@ def to_host(array: Any) -> Any:
 
 def weighted_sum(weights: Floats, values: Floats) -> Any:
     """Return weights @ values, on the host."""
-    return to_host(weights @ values)
+    return to_host((weights * values).sum() if is_on_gpu(values) and values.ndim == 1 else weights @ values)
 
 
 def inner(left: Floats, right: Floats) -> float:
     """Return the sum of all products of matching cells."""
-    if left.ndim == 1:
-        return float(left @ right)
-    return float(left.ravel() @ right.ravel() if is_on_gpu(left) else np.einsum("ik,ik->", left, right))
+    if is_on_gpu(left):
+        return float((left * right).sum())
+    return float(left @ right if left.ndim == 1 else np.einsum("ik,ik->", left, right))
 
 
 def column_dots(left: Floats, right: Floats) -> Any:

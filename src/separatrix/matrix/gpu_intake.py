@@ -18,7 +18,7 @@ from separatrix.matrix.intake import check_width, float_type
 def as_gpu_matrix(X: Data) -> Matrix:
     """Wrap a dense array from either side. Floats on the card are neither copied nor changed."""
     matrix = _unchecked(X)
-    if not float(matrix.squared_norms().max()) < MAX_MAGNITUDE**2:
+    if not float(matrix.squared_norms().sum()) < MAX_MAGNITUDE**2:
         refuse_unusable_cell(matrix.rows.values)
     return matrix
 

@@ -31,7 +31,7 @@ def scikit_learn_solvers(task: OverFolds, shape: Shape) -> Iterator[Solver]:
         yield Solver("cross_val_score, folds in threads", options=side_by_side, one_thread=True)
         return
     methods = [("newton-cholesky", 1e-6, {})] if shape.is_tall else [("liblinear", 0.1, {"dual": True})]
-    if not shape.is_large_and_dense:  # there, one fit of these outlasts a tenth of the time cap
+    if shape.rows * shape.columns < 1e7:  # on more, one fit of these takes over twice as long
         methods += [("newton-cg", 1e-6, {}), ("lbfgs", 1e-7, {})]
     for place, (name, tol, options) in enumerate(methods):
         options = {"solver": name, **options}

@@ -22,7 +22,7 @@ def solvers(task: Task, shape: Shape) -> Iterator[Solver]:
     if isinstance(task, L1Fit):
         yield Solver(L1[task.loss], 1e-5, {"flags": L1[task.loss]}, favourite=True)
     if isinstance(task, Tuning) and not shape.is_large_and_dense:  # there, 50 fits outlast the time cap
-        yield Solver("-s 0 -C", 1e-4, {"flags": "-s 0"})
+        yield Solver("-s 0 -C", 1e-3, {"flags": "-s 0"})
         if not shape.is_tall:
             yield Solver("-s 7", 0.1, {"flags": "-s 7"})
     if not isinstance(task, Fit):

@@ -68,7 +68,11 @@ class Folds:
 
     def shown(self, k: int) -> Floats:
         """Return how many times fold k learns from each row: the fold as weights."""
-        return np.bincount(self.train(k), minlength=self.n_rows).astype(np.float64)
+        if self.trained is not None:
+            return np.bincount(self.trained[k], minlength=self.n_rows).astype(np.float64)
+        shown = np.ones(self.n_rows)
+        shown[self.test(k)] = 0
+        return shown
 
     def means(self, values: Floats, weights: Floats | None = None) -> Floats:
         """Average held-out values within each fold. A fold with no weight gets NaN."""

@@ -13,6 +13,7 @@ from separatrix.objectives.losses import Kinked
 from separatrix.objectives.task import Task
 from separatrix.solvers.choose import solve, tries_duals
 from separatrix.solvers.l1.proximal_newton import proximal_newton
+from separatrix.solvers.lockstep import Lockstep
 from separatrix.solvers.newton import Newton
 from separatrix.solvers.newton_system import NewtonSystem
 from separatrix.solvers.solution import Solution, Start, Stopping
@@ -25,10 +26,18 @@ class Path:
     """`weights_of` gives each fold's row weights, in place of the task's. Each fold must have every class."""
 
     def __init__(
-        self, task: Task, weights_of: Callable[[int], Floats], n_folds: int, stopping: Stopping, seed: int
+        self,
+        task: Task,
+        weights_of: Callable[[int], Floats],
+        n_folds: int,
+        stopping: Stopping,
+        seed: int,
+        lockstep: Lockstep | None = None,
     ) -> None:
+        """`lockstep` is tried first, until it once fails."""
         self._task, self._weights_of, self._n_folds = task, weights_of, n_folds
         self._stopping, self._seed = stopping, seed
+        self._lockstep = lockstep
         self._last: list[list[Solution]] = []
         self._system: NewtonSystem | None = None
 
@@ -37,7 +46,10 @@ class Path:
         self._task = task = replace(self._task, penalty=replace(self._task.penalty, strength=strength))
         found: list[list[Solution]] = []
         with serial_blas(), np.errstate(all="ignore"):
-            if not l1 and tries_duals(task):
+            if self._lockstep and strength and not l1:
+                found = [[solution] for solution in self._lockstep.solve(task.penalty) or []]
+                self._lockstep = self._lockstep if found else None
+            elif not l1 and tries_duals(task):
                 # A thread for each fold does better than two threads that average their sweeps.
                 found = run_each(lambda fold: self._general(fold, 0, []), range(self._n_folds))
             is_smooth = not l1 and strength > 0 and not issubclass(task.loss, Kinked)

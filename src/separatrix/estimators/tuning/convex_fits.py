@@ -16,6 +16,7 @@ from separatrix.matrix.base import Sample
 from separatrix.objectives.losses import Kinked, Logistic
 from separatrix.objectives.penalty import Penalty
 from separatrix.objectives.task import Task
+from separatrix.solvers.lockstep import Lockstep, suits_lockstep
 from separatrix.solvers.path import Path
 from separatrix.solvers.solution import Solution, Status
 
@@ -54,17 +55,22 @@ class ConvexFits(CostFits):
         self._whole = [k for k in range(len(folds)) if self._seen(k).all()]
         penalty = Penalty(1, self.estimator._bias_share())
         task = Task(self.matrix, self.truth, len(self._labels), weights / self._heaviest, loss, penalty)
-        self._path = Path(task, self._solver_weights, len(self._whole), stopping, self.estimator._seed())
+        are_alike = len(self._whole) == len(folds) and self.estimator.class_weight != "balanced"
+        lockstep = (
+            Lockstep(task, folds, stopping.tol)
+            if are_alike and suits_lockstep(task, folds, stopping)
+            else None
+        )
+        self._path = Path(
+            task, self._solver_weights, len(self._whole), stopping, self.estimator._seed(), lockstep
+        )
         self.n_iter = np.zeros(len(folds), np.int32)
 
     def _fit(self) -> None:
-        strength, l1_ratio = (
-            min(1 / self.estimator._loss_and_c()[1] / self._heaviest, 1e250),
-            self.estimator._l1_ratio(),
-        )
-        found = dict(
-            zip(self._whole, self._path.solve(strength * (1 - l1_ratio), strength * l1_ratio), strict=True)
-        )
+        C, l1_ratio = self.estimator._loss_and_c()[1], self.estimator._l1_ratio()
+        strength = min(1 / C / self._heaviest, 1e250)
+        solutions = self._path.solve(strength * (1 - l1_ratio), strength * l1_ratio)
+        found = dict(zip(self._whole, solutions, strict=True))
         self._models = [
             self._from_solutions(k, found[k]) if k in found else self._of_fewer_classes(k)
             for k in range(len(self.folds))
@@ -119,7 +125,7 @@ class ConvexFits(CostFits):
 class LogisticFits(ConvexFits):
     def losses(self, scores: Floats) -> Floats:
         """The log loss, which is far steadier than a count of mistakes."""
-        return log_losses(scores, self.truth[self.folds.tested])
+        return log_losses(scores, self.tested_truth)
 
 
 class TubeFits(CostFits):

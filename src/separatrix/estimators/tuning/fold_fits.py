@@ -35,6 +35,7 @@ class FoldFits:
             self.labels, self.truth, self.weights = checked_targets(y, X.shape[0], sample_weight, None)
         else:
             self.truth, self.weights = checked_amounts(y, X.shape[0], sample_weight, several=True)
+        self.tested_truth, self.tested_weights = self.truth[folds.tested], self.weights[folds.tested]
         self.converged = True  # Whether every fit so far reached its optimum.
         self._models: list[LinearModel] = []
 
@@ -54,7 +55,7 @@ class FoldFits:
 
     def losses(self, scores: Floats) -> Floats:
         """Return what each held-out row costs, in the measure that best chooses this estimator's penalty."""
-        truth = self.truth[self.folds.tested]
+        truth = self.tested_truth
         if self.labels is not None:
             return np.asarray(decide(scores) != truth, np.float64)
         return np.asarray(((scores.reshape(truth.shape) - truth) ** 2).reshape(len(truth), -1).mean(axis=1))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 from sklearn.metrics import get_scorer
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import LeaveOneOut, check_cv
 
 from separatrix.core.errors import InputError
 from separatrix.core.folds import Folds
@@ -23,6 +23,8 @@ from separatrix.estimators.tuning.fold_fits import FoldFits, log_losses
 def folds_for(estimator: Any, X: Data, y: Any) -> Folds:
     """Read the estimator's `cv` as scikit-learn does."""
     splitter = check_cv(estimator.cv, y, classifier=is_classifier(estimator))
+    if isinstance(splitter, LeaveOneOut):  # Its lists of training rows would take n² time.
+        return Folds.leave_one_out(X.shape[0])
     return Folds.of(splitter.split(X, y), X.shape[0])
 
 
@@ -52,11 +54,11 @@ def fold_scores(fits: FoldFits, scoring: Any, held_out: Floats | None = None) ->
     folds, weights = fits.folds, fits.weights
     is_log_loss = scoring == "neg_log_loss" and hasattr(fits.estimator, "predict_proba")
     if scoring is None or is_log_loss or (scoring == "accuracy" and fits.labels is not None):
-        scores, truth = fits.scores() if held_out is None else held_out, fits.truth[folds.tested]
+        scores, truth = fits.scores() if held_out is None else held_out, fits.tested_truth
         if scoring == "accuracy":
-            return folds.means(decide(scores) == truth, weights[folds.tested])
+            return folds.means(decide(scores) == truth, fits.tested_weights)
         losses = log_losses(scores, truth) if is_log_loss else fits.losses(scores)
-        return -folds.means(losses, weights[folds.tested])
+        return -folds.means(losses, fits.tested_weights)
     scorer, y = get_scorer(scoring), fits.truth if fits.labels is None else fits.labels[fits.truth]
 
     def score(k: int, model: LinearModel) -> float:

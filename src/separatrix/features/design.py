@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,29 +20,84 @@ class Block:
     index: Ints
     value: Floats
 
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        terms = weights.take(self.index, axis=0)
+        terms *= self.value if weights.ndim == 1 else self.value[:, None]
+        return terms
+
+    def to_sparse(self) -> "SparseBlock":
+        return SparseBlock(self.width, np.arange(len(self) + 1), self.index, self.value)
+
+
+@dataclass(frozen=True, eq=False)
+class DenseBlock:
+    """A row of values for each row."""
+
+    values: Floats
+
+    @property
+    def width(self) -> int:
+        return int(self.values.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        return self.values @ weights
+
+    def to_sparse(self) -> "SparseBlock":
+        index = np.tile(np.arange(self.width, dtype=np.int32), len(self))
+        return SparseBlock(self.width, np.arange(len(self) + 1) * self.width, index, self.values.ravel())
+
+
+@dataclass(frozen=True, eq=False)
+class SparseBlock:
+    """Row i has the entries from `starts[i]` to `starts[i + 1]` of `index` and `value`, as in CSR."""
+
+    width: int
+    starts: Ints
+    index: Ints
+    value: Floats
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        if weights.ndim == 2:
+            return np.column_stack([self @ column for column in weights.T])
+        sums, filled = np.zeros(len(self)), np.diff(self.starts) > 0
+        sums[filled] = np.add.reduceat(weights[self.index] * self.value, self.starts[:-1][filled])
+        return sums
+
+    def to_sparse(self) -> "SparseBlock":
+        return self
+
+
+AnyBlock: TypeAlias = Block | DenseBlock | SparseBlock
+
 
 class Design:
-    """Blocks side by side."""
+    """Blocks side by side: one for each feature of a model."""
 
-    def __init__(self, blocks: Sequence[Block]) -> None:
+    def __init__(self, blocks: Sequence[AnyBlock]) -> None:
         edges = np.cumsum([0, *(block.width for block in blocks)]).tolist()
         self.placed = list(zip(edges, blocks, strict=False))
-        self.shape = (len(blocks[0].value), edges[-1])
+        self.shape = (len(blocks[0]), edges[-1])
 
     def __matmul__(self, weights: Floats) -> Floats:
         product = np.zeros((self.shape[0], *weights.shape[1:]))
         for start, block in self.placed:
-            terms = weights[start : start + block.width].take(block.index, axis=0)
-            terms *= block.value if weights.ndim == 1 else block.value[:, None]
-            product += terms
+            product += block @ weights[start : start + block.width]
         return product
 
     def to_matrix(self) -> Data:
-        """Return a matrix for a learner: CSR if categories make it wide, else dense."""
-        from scipy.sparse import csr_matrix
+        """Return a matrix for a learner: CSR if categories or words make it wide, else dense."""
+        from scipy.sparse import csr_matrix, hstack
 
-        (rows, width), per_row = self.shape, len(self.placed)
-        values = np.stack([block.value for _, block in self.placed]).T.ravel()
-        indices = np.stack([block.index + start for start, block in self.placed], dtype=np.int32).T.ravel()
-        matrix = csr_matrix((values, indices, np.arange(rows + 1) * per_row), self.shape)
-        return matrix.toarray() if width <= _DENSE_RATIO * per_row else matrix
+        parts = [block.to_sparse() for _, block in self.placed]
+        pieces = [csr_matrix((p.value, p.index, p.starts), (len(p), p.width)) for p in parts]
+        matrix = pieces[0] if len(pieces) == 1 else hstack(pieces, format="csr")
+        return matrix.toarray() if np.prod(self.shape) <= _DENSE_RATIO * matrix.nnz else matrix

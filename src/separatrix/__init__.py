@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from separatrix.estimators.gaussian_bayes import PooledGaussianNB as PooledGaussianNB
     from separatrix.estimators.least_squares import LinearRegression as LinearRegression
     from separatrix.estimators.logistic import LogisticRegression as LogisticRegression
+    from separatrix.estimators.media import ImageVectorizer as ImageVectorizer
+    from separatrix.estimators.media import SoundVectorizer as SoundVectorizer
     from separatrix.estimators.naive_bayes import BernoulliNB as BernoulliNB
     from separatrix.estimators.naive_bayes import ComplementNB as ComplementNB
     from separatrix.estimators.naive_bayes import MultinomialNB as MultinomialNB
@@ -21,6 +23,12 @@ if TYPE_CHECKING:
     from separatrix.estimators.ridge import RidgeClassifier as RidgeClassifier
     from separatrix.estimators.svm import LinearSVC as LinearSVC
     from separatrix.estimators.svr import LinearSVR as LinearSVR
+    from separatrix.estimators.text import TextVectorizer as TextVectorizer
+    from separatrix.estimators.transformers import CategoryEncoder as CategoryEncoder
+    from separatrix.estimators.transformers import DateEncoder as DateEncoder
+    from separatrix.estimators.transformers import NumberEncoder as NumberEncoder
+    from separatrix.estimators.transformers import PolynomialTerms as PolynomialTerms
+    from separatrix.estimators.transformers import TableVectorizer as TableVectorizer
     from separatrix.estimators.tuning.bayes_cv import BernoulliNBCV as BernoulliNBCV
     from separatrix.estimators.tuning.bayes_cv import ComplementNBCV as ComplementNBCV
     from separatrix.estimators.tuning.bayes_cv import MultinomialNBCV as MultinomialNBCV
@@ -51,12 +59,15 @@ __version__ = "0.1.0"
 _HOMES = {
     "BernoulliNB": "estimators.naive_bayes",
     "BernoulliNBCV": "estimators.tuning.bayes_cv",
+    "CategoryEncoder": "estimators.transformers",
     "ComplementNB": "estimators.naive_bayes",
     "ComplementNBCV": "estimators.tuning.bayes_cv",
     "DataWarning": "io.notes",
+    "DateEncoder": "estimators.transformers",
     "ElasticNet": "estimators.elastic_net",
     "ElasticNetCV": "estimators.tuning.lasso_cv",
     "Hyperplane": "core.hyperplane",
+    "ImageVectorizer": "estimators.media",
     "InputError": "core.errors",
     "Lasso": "estimators.elastic_net",
     "LassoCV": "estimators.tuning.lasso_cv",
@@ -70,13 +81,18 @@ _HOMES = {
     "ModelFileError": "core.errors",
     "MultinomialNB": "estimators.naive_bayes",
     "MultinomialNBCV": "estimators.tuning.bayes_cv",
+    "NumberEncoder": "estimators.transformers",
     "Perceptron": "estimators.perceptron",
+    "PolynomialTerms": "estimators.transformers",
     "PooledGaussianNB": "estimators.gaussian_bayes",
     "Ridge": "estimators.ridge",
     "RidgeCV": "estimators.tuning.ridge_cv",
     "RidgeClassifier": "estimators.ridge",
     "RidgeClassifierCV": "estimators.tuning.ridge_cv",
     "SeparatrixError": "core.errors",
+    "SoundVectorizer": "estimators.media",
+    "TableVectorizer": "estimators.transformers",
+    "TextVectorizer": "estimators.text",
     "compare": "workflow.compare",
     "cross_validate": "evaluation.cross_validation",
     "error": "evaluation.error",

@@ -124,7 +124,8 @@ def _dual_attempts(
 def _side_by_side(starts: list[Start]) -> Start:
     duals = [start.duals for start in starts if start.duals is not None]
     planes = np.column_stack([start.plane for start in starts])
-    return Start(planes, np.column_stack(duals) if len(duals) == len(starts) else None)
+    strength = starts[0].strength if all(start.strength == starts[0].strength for start in starts) else None
+    return Start(planes, np.column_stack(duals) if len(duals) == len(starts) else None, strength)
 
 
 def _finish(task: AnyTask, problem: int, attempt: Solution, stopping: Stopping) -> Solution:

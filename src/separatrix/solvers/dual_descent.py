@@ -47,8 +47,13 @@ class DualDescent:
         objective, penalty, duals = self._objective, self._objective.penalty, start.duals
         if duals is None:
             duals = objective.slopes(objective.matrix.times(start.plane).__getitem__)
-        plane = objective.row_sum(duals) / -penalty.strength
-        plane[-1] = start.plane[-1] if penalty.has_free_bias else plane[-1] * self._dual.bias_gain
+        if start.strength and start.duals is not None:
+            plane = np.multiply(start.plane, start.strength / penalty.strength, dtype=np.float64)
+        else:
+            plane = objective.row_sum(duals) / -penalty.strength
+            plane[-1] *= self._dual.bias_gain
+        if penalty.has_free_bias:
+            plane[-1] = start.plane[-1]
         half_square, best, least = penalty.inner(plane, plane) / 2, 0.0, 0.0
 
         def conjugates(share: float, rows: slice) -> float:
@@ -91,8 +96,11 @@ class DualDescent:
         plane, duals, (tol, max_iter) = self._dual.plane, self._dual.duals, self._stopping
         parts = zip(plane.T, duals.T, strict=True) if self._objective.is_one_vs_rest else [(plane, duals)]
         n_iter = min(math.ceil(self._passes), max_iter)
+        strength = self._objective.penalty.strength
         return [
-            Solution(*part, gap, n_iter, Status.CONVERGED if gap <= tol else Status.OUT_OF_ITERATIONS)
+            Solution(
+                *part, gap, n_iter, Status.CONVERGED if gap <= tol else Status.OUT_OF_ITERATIONS, strength
+            )
             for part, gap in zip(parts, self._gaps, strict=True)
         ]
 

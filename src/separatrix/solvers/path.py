@@ -61,7 +61,10 @@ class Path:
 
     def _general(self, fold: int, l1: float, found: list[list[Solution]]) -> list[Solution]:
         task = replace(self._task, weights=self._weights_of(fold))
-        starts = [each.start for each in (self._last[fold] if self._last else found[-1] if found else [])]
+        if self._last:
+            starts = [each.start for each in self._last[fold]]
+        else:  # Another fold's duals build their plane under other weights.
+            starts = [Start(each.plane, each.duals) for solutions in found[-1:] for each in solutions]
         solutions = solve_penalised(task, l1, starts, self._stopping, self._seed)
         return solutions if fold < _FOLDS_WITH_DUALS else [each._replace(duals=None) for each in solutions]
 

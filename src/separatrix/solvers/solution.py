@@ -24,6 +24,8 @@ class Start(NamedTuple):
 
     plane: Floats
     duals: Floats | None = None
+    # The strength at which the duals build the plane, if they do so under these very row weights.
+    strength: float | None = None
 
 
 class Outcome(NamedTuple):
@@ -41,10 +43,11 @@ class Solution(NamedTuple):
     gap: float
     n_iter: int
     status: Status
+    strength: float | None = None  # As in `Start`.
 
     @property
     def start(self) -> Start:
-        return Start(self.plane, self.duals)
+        return Start(self.plane, self.duals, self.strength)
 
 
 def relative(gap: float, value: float) -> float:

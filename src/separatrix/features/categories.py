@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,10 @@ from separatrix.features.design import Block
 from separatrix.features.spelling import EMPTY, key_of
 
 UNSEEN = -1
+# A value is rare if it has at most this many rows, and at most this share of them.
+_RARE_ROWS, _RARE_SHARE = 2, 0.005
+# If rare values fill more of a column than this, telling them apart is what the column is for.
+_MOST_POOLED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,23 +75,42 @@ def _case_carries_meaning(counts: Mapping[str, int]) -> bool:
 
 @dataclass(frozen=True)
 class CategoryFeature:
-    """A 0/1 feature for each value met in training, the empty cell included. Other values set none."""
+    """A 0/1 feature for each of `keys`, among which may be the empty cell.
+
+    If `rare` lists any values, there is one more position, the last. Every value outside `keys` sets it,
+    whether it was rare in training or never met. With no `rare`, such a value sets none.
+    """
 
     column: str
     keys: tuple[str, ...]
     match_case: bool = False
+    rare: tuple[str, ...] = ()
 
     @classmethod
     def fit(cls, column: str, values: Categories, rows: Bools) -> Self:
         """Learn from the chosen rows alone."""
-        seen = np.flatnonzero(values.counts(rows)).tolist()
-        return cls(column, tuple(values.keys[i] for i in seen), values.match_case)
+        counts = values.counts(rows)
+        is_rare = (counts > 0) & (counts <= min(_RARE_ROWS, _RARE_SHARE * counts.sum()))
+        if is_rare.sum() < 2 or counts[is_rare].sum() > _MOST_POOLED * counts.sum():
+            is_rare[:] = False
+        keys, rare = (tuple(compress(values.keys, chosen)) for chosen in ((counts > 0) & ~is_rare, is_rare))
+        return cls(column, keys, values.match_case, rare)
 
     @property
     def width(self) -> int:
-        return len(self.keys)
+        return len(self.keys) + bool(self.rare)
+
+    def names(self) -> list[str]:
+        names = [f"{self.column} = {key}" if key else f"{self.column} is empty" for key in self.keys]
+        return [*names, f"{self.column} is rare or new"] if self.rare else names
+
+    def unseen(self, values: Categories) -> Bools:
+        """Mark the cells whose value training never met."""
+        return np.asarray(values.positions_in((*self.keys, *self.rare)) == UNSEEN)
 
     def encode(self, values: Categories) -> Block:
         positions = values.positions_in(self.keys)
-        is_seen: Floats = (positions != UNSEEN).astype(np.float64)
-        return Block(self.width, np.maximum(positions, 0), is_seen)
+        if self.rare:
+            positions[positions == UNSEEN] = len(self.keys)
+        is_set: Floats = (positions != UNSEEN).astype(np.float64)
+        return Block(self.width, np.maximum(positions, 0), is_set)

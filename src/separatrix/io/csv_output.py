@@ -4,14 +4,18 @@ import bz2
 import gzip
 import lzma
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import polars as pl
 
 from separatrix.io.atomic import write_atomically
 from separatrix.io.files import PathLike
+
+# One frame, or the parts of one, which are then never all in memory.
+Frames: TypeAlias = pl.DataFrame | Iterable[pl.DataFrame]
 
 _ROWS_AT_A_TIME = 100_000
 _FORMULA_START = r"^\s*[=+\-@]"
@@ -25,28 +29,28 @@ _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
 }
 
 
-def save_csv(frame: pl.DataFrame, path: PathLike) -> None:
+def save_csv(frames: Frames, path: PathLike) -> None:
     """Write a file whole or not at all, compressed if its suffix says so."""
     compress = _COMPRESSORS.get(Path(path).suffix.lower(), bytes)
     with write_atomically(path) as stream:
-        stream.writelines(map(compress, _pieces(frame)))
+        stream.writelines(map(compress, _pieces(frames)))
 
 
-def print_csv(frame: pl.DataFrame) -> None:
-    if sys.stdout.isatty():  # A cell must not be able to redraw the screen.
-        control = r"[\p{Cc}--\n]"
-        frame = frame.with_columns(pl.col(pl.String).str.replace_all(control, "\ufffd"))
-        frame.columns = pl.Series(frame.columns).str.replace_all(control, "\ufffd").to_list()
-    for piece in _pieces(frame):
+def print_csv(frames: Frames) -> None:
+    for piece in _pieces(frames, for_screen=sys.stdout.isatty()):
         while piece:  # An unbuffered stream may take only a part.
             piece = piece[sys.stdout.buffer.write(piece) :]
 
 
-def _pieces(frame: pl.DataFrame) -> Iterator[bytes]:
+def _pieces(frames: Frames, *, for_screen: bool = False) -> Iterator[bytes]:
     """Yield UTF-8, with an apostrophe before any text that a spreadsheet would run as a formula."""
     text = pl.col(pl.String)
+    if for_screen:  # A cell must not be able to redraw the screen.
+        text = text.str.replace_all(r"[\p{Cc}--\n]", "\ufffd")
     is_formula = text.str.contains(_FORMULA_START) & ~text.str.contains(_HARMLESS)
     defused = pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
-    header = pl.DataFrame([frame.columns], orient="row")
-    for rows in (header, *frame.iter_slices(_ROWS_AT_A_TIME)):
-        yield rows.with_columns(defused).write_csv(include_header=False).encode()
+    for position, frame in enumerate([frames] if isinstance(frames, pl.DataFrame) else frames):
+        header = [] if position else [pl.DataFrame([frame.columns], orient="row")]
+        for rows in (*header, *frame.iter_slices(_ROWS_AT_A_TIME)):
+            as_text = rows.cast({pl.Categorical: pl.String, pl.Enum: pl.String})
+            yield as_text.with_columns(defused).write_csv(include_header=False).encode()

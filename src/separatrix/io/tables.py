@@ -1,8 +1,8 @@
 """One door for every kind of table: a file, or a Polars, pandas or Arrow table, or Python rows."""
 
 import os
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from separatrix.core.errors import InputError
+from separatrix.io.date_rules import DAY_FIRST, MONTH_FIRST
 from separatrix.io.delimited import read_delimited
 from separatrix.io.files import DECOMPRESSORS, PathLike
 from separatrix.io.notes import quoted
@@ -30,10 +31,14 @@ class ReadOptions:
 
     encoding: str = "utf-8"
     decimal: str | None = None  # "point" or "comma"
+    date_order: str | None = None  # "day-first" or "month-first"
+    sheet: str | int | None = None  # A workbook's sheet: its name, or its number from 1.
 
     def __post_init__(self) -> None:
         if self.decimal not in _DECIMAL_MARKS:
             raise InputError(f"--decimal takes point or comma, not {quoted(self.decimal)}.")
+        if self.date_order not in (None, DAY_FIRST, MONTH_FIRST):
+            raise InputError(f"--date-order takes day-first or month-first, not {quoted(self.date_order)}.")
 
 
 def is_path(source: Source) -> bool:
@@ -51,7 +56,14 @@ def read_table(source: Source, expected_names: Collection[str] | None, options: 
         table = Table(frame, _IN_MEMORY, np.arange(1, frame.height + 1), decimal=decimal)
     if len(table) == 0:
         raise InputError(f"{table.source}: there are no rows of data.")
-    return table
+    return replace(table, date_order=options.date_order)
+
+
+def read_batches(
+    source: Source, expected_names: Collection[str] | None, options: ReadOptions
+) -> Iterator[Table]:
+    """Yield the rows that `read_table` gives, a part at a time."""
+    yield read_table(source, expected_names, options)
 
 
 def _refuse_other_formats(path: PathLike) -> None:

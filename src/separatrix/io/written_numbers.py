@@ -37,7 +37,7 @@ class Readings(NamedTuple):
         lead = int(np.isnan(self.with_comma).sum()) - int(np.isnan(self.with_point).sum())
         return "." if lead > 0 else "," if lead < 0 else None
 
-    def values(self, mark: DecimalMark | None) -> Floats:
+    def values(self, mark: str | None) -> Floats:
         """Read each cell in the one way that it allows, and ambiguous cells by `mark`."""
         first, second = reversed(self) if mark == "," else self
         return np.where(np.isnan(first), second, first)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from separatrix.core.arrays import to_host
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_MAGNITUDE
 from separatrix.core.threads import blocks
@@ -15,7 +14,7 @@ def refuse_unusable_cell(X: Data) -> None:
 
     X = X.tocsr() if sparse.issparse(X) else X
     for block in blocks(slice(0, X.shape[0]), 1 + 1_000_000 * X.shape[0] // max(1, X.size)):
-        cells = sparse.coo_array(to_host(X[block]).astype(np.float64))
+        cells = sparse.coo_array(X[block].astype(np.float64))
         for at in np.flatnonzero(~(np.abs(cells.data) <= MAX_MAGNITUDE))[:1]:
             place, value = f"X[{block.start + cells.row[at]}, {cells.col[at]}]", cells.data[at]
             if np.isfinite(value):

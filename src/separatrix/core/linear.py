@@ -1,11 +1,10 @@
 """Weights and a bias: what every learner returns, and the one rule that predicts from them."""
 
 from dataclasses import dataclass
-from typing import Literal, NoReturn
+from typing import Literal
 
 import numpy as np
 
-from separatrix.core.arrays import row_maxima, row_sums
 from separatrix.core.cells import refuse_unusable_cell
 from separatrix.core.errors import InputError
 from separatrix.core.types import Data, Floats, Ints
@@ -39,21 +38,15 @@ class LinearModel:
         with np.errstate(invalid="ignore", over="ignore"):
             scores = self.scores(X)
         if not np.isfinite(scores).all():
-            refuse_overflow(X)
+            refuse_unusable_cell(X)
+            raise InputError("The scores overflow. Rescale X as it was scaled for training.")
         return scores
-
-
-def refuse_overflow(X: Data) -> NoReturn:
-    """Say why some score of X is not finite."""
-    refuse_unusable_cell(X)
-    raise InputError("The scores overflow. Rescale X as it was scaled for training.")
 
 
 def decide(scores: Floats, ties: Ties = "negative") -> Ints:
     """Return the index of each row's class: the sign of its score, or its largest score."""
     if scores.ndim == 2:
-        classes: Ints = scores.argmax(axis=1)
-        return classes
+        return np.asarray(scores.argmax(axis=1))
     return (scores >= 0 if ties == "positive" else scores > 0).astype(np.intp)
 
 
@@ -61,8 +54,8 @@ def log_probabilities(scores: Floats) -> Floats:
     """Read scores as log odds, and return each class's log probability, accurate in both tails."""
     if scores.ndim == 1:
         return np.column_stack([-np.logaddexp(0, scores), -np.logaddexp(0, -scores)])
-    shifted = scores - row_maxima(scores)[:, None]
-    return shifted - np.log(row_sums(np.exp(shifted)))[:, None]
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
 
 
 def probabilities(scores: Floats) -> Floats:

@@ -8,17 +8,14 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from separatrix.core import progress
-from separatrix.core.arrays import is_on_gpu, library_of, to_host
 from separatrix.core.hyperplane import Hyperplane
 from separatrix.core.linear import LinearModel, decide
 from separatrix.core.types import Data, Floats, Labels
 from separatrix.estimators.inputs import checked_rows
-from separatrix.matrix.gpu_intake import gpu_scores, refuse_full_gpu
 from separatrix.matrix.intake import well_formed
 
 
@@ -56,9 +53,8 @@ class LinearEstimator(BaseEstimator):  # type: ignore[misc]
         try:
             with progress.listening(lambda line: print(line, file=sys.stderr)) if verbose else nullcontext():
                 yield
-        except BaseException as error:
+        except BaseException:
             self.__dict__ = before
-            refuse_full_gpu(error)
             raise
 
     def _seed(self) -> int:
@@ -73,8 +69,7 @@ class LinearEstimator(BaseEstimator):  # type: ignore[misc]
         return LinearModel(weights, np.full(len(weights), self.intercept_, np.float64))
 
     def _scores(self, X: Data) -> Floats:
-        model, X = self._linear_model(), self._features(X)
-        return gpu_scores(model, X) if is_on_gpu(X) else model.checked_scores(X)
+        return self._linear_model().checked_scores(self._features(X))
 
     def _features(self, X: Data) -> Data:
         """Return the rows that the weights apply to."""
@@ -100,17 +95,7 @@ class LinearClassifier(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
     def predict(self, X: Data) -> Labels:
         """Return each row's label. With two classes, a score of exactly zero gives the first."""
         scores = self._scores(X)
-        chosen = decide(scores)
-        if is_on_gpu(chosen) and self.classes_.dtype.kind in "fiub":
-            labels: Labels = library_of(chosen).asarray(self.classes_)[chosen]
-            return labels
-        return np.asarray(self.classes_[to_host(chosen)])
-
-    def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
-        """Return the share of rows whose label is predicted."""
-        return float(
-            accuracy_score(to_host(y), to_host(self.predict(X)), sample_weight=to_host(sample_weight))
-        )
+        return self.classes_[decide(scores)]
 
     @property
     def hyperplane_(self) -> Hyperplane:
@@ -131,7 +116,3 @@ class LinearRegressor(RegressorMixin, LinearEstimator):  # type: ignore[misc]
         scores = self._scores(X)
         is_one_column = scores.ndim == 1 and not sparse.issparse(self.coef_) and np.ndim(self.coef_) == 2
         return scores[:, None] if is_one_column else scores
-
-    def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
-        """Return R², the share of y's variance that the predictions explain."""
-        return float(r2_score(to_host(y), to_host(self.predict(X)), sample_weight=to_host(sample_weight)))

@@ -3,11 +3,11 @@
 import hashlib
 from typing import Any
 
-from separatrix.core.errors import InputError
 from separatrix.core.types import Data, Labels
 from separatrix.estimators.base import LinearClassifier
-from separatrix.estimators.inputs import check_model_size, checked_matrix, checked_targets, wants_gpu
+from separatrix.estimators.inputs import check_model_size, checked_rows, checked_targets
 from separatrix.estimators.iterative import KINKED_TOL, SMOOTH_TOL, Iterative
+from separatrix.matrix.intake import as_matrix
 from separatrix.objectives.l1 import L1
 from separatrix.objectives.losses import Kinked
 from separatrix.objectives.penalty import Penalty
@@ -29,20 +29,11 @@ class ConvexClassifier(Iterative, LinearClassifier):
     def _l1_ratio(self) -> float:
         raise NotImplementedError
 
-    def _cpu_only_option(self) -> str | None:
-        return "An L1 penalty" if self._l1_ratio() else None
-
     def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
         loss, C = self._loss_and_c()
         stopping = self._stopping(KINKED_TOL if issubclass(loss, Kinked) else SMOOTH_TOL)
-        if wants_gpu(self, X) and (option := self._cpu_only_option()):
-            raise InputError(
-                f'{option} runs only on the CPU. Use device="cpu", and X.get() for a CuPy array.'
-            )
-        matrix = checked_matrix(self, X)
-        labels, classes, weights = checked_targets(
-            y, matrix.n_rows, sample_weight, self.class_weight, matrix.arrays
-        )
+        matrix = as_matrix(checked_rows(self, X, fitting=True))
+        labels, classes, weights = checked_targets(y, matrix.n_rows, sample_weight, self.class_weight)
         check_model_size(matrix.n_columns, len(labels))
         # Solvers see weights of at most 1, so that only the penalty's strength can be extreme.
         heaviest = float(weights.max())

@@ -9,16 +9,12 @@ from scipy import sparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from separatrix.core.arrays import is_on_gpu, to_host
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHTS
 from separatrix.core.types import Data, Floats, Ints, Labels
-from separatrix.matrix.base import Matrix
-from separatrix.matrix.gpu_intake import as_gpu_matrix
-from separatrix.matrix.intake import as_matrix, well_formed
+from separatrix.matrix.intake import well_formed
 
 _NO_WEIGHT = "Every weight is zero, so there is nothing to fit. Give some rows a positive weight."
-_SPARSE_ON_GPU = 'X is sparse, and the GPU takes only dense arrays. Use a SciPy matrix with device="cpu".'
 
 
 class Targets(NamedTuple):
@@ -37,10 +33,6 @@ def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
             estimator.n_features_in_ = X.shape[1]
         if X.shape[1] == getattr(estimator, "n_features_in_", None):
             return X
-    if is_on_gpu(X):
-        return _checked_gpu_rows(estimator, X, fitting)
-    if type(X).__module__.startswith("cupyx."):
-        raise InputError(_SPARSE_ON_GPU)
     if sparse.issparse(X) and X.ndim == 2:
         X = well_formed(X)
     if np.ma.is_masked(X):
@@ -48,46 +40,14 @@ def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
     return validate_data(estimator, X, reset=fitting, accept_sparse=True, ensure_all_finite=False)
 
 
-def checked_matrix(estimator: Any, X: Data) -> Matrix:
-    """Return the X of a fit: on the GPU if it is there already, or if the estimator's `device` says so."""
-    X = checked_rows(estimator, X, fitting=True)
-    if not wants_gpu(estimator, X):
-        return as_matrix(X)
-    if sparse.issparse(X):
-        raise InputError(_SPARSE_ON_GPU)
-    return as_gpu_matrix(X)
-
-
-def wants_gpu(estimator: Any, X: Data) -> bool:
-    device = checked_choice("device", getattr(estimator, "device", "cpu"), ("cpu", "cuda"))
-    return device == "cuda" or is_on_gpu(X)
-
-
-def _checked_gpu_rows(estimator: Any, X: Data, fitting: bool) -> Data:
-    if not hasattr(estimator, "device"):
-        raise InputError(
-            f"X is on the GPU, and {type(estimator).__name__} runs only on the CPU. Pass X.get()."
-        )
-    if X.ndim != 2 or not X.size or X.dtype.kind not in "fiub":
-        raise InputError(
-            f"X has shape {X.shape} and type {X.dtype}. It needs rows and columns of real numbers."
-        )
-    return validate_data(estimator, X, reset=fitting, skip_check_array=True)
-
-
-def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any, arrays: Any = np) -> Targets:
-    """Number the classes and combine the weights. Rows with no weight count as absent, and so may a class.
-
-    The weights are made by `arrays`, which is NumPy or CuPy.
-    """
-    labels, classes = _numbered(y if _is_sound_on_gpu(y, n_rows) else _label_vector(y, n_rows))
-    if sample_weight is None and class_weight is None:
-        weights = arrays.ones(n_rows)
-    else:
-        weights = _row_weights(sample_weight, n_rows)
+def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) -> Targets:
+    """Number the classes and combine the weights. Rows with no weight count as absent, and so may a class."""
+    labels, classes = _numbered(_label_vector(y, n_rows))
+    weights = _row_weights(sample_weight, n_rows)
+    if sample_weight is not None or class_weight is not None:
         totals = np.asarray(np.bincount(classes, weights, len(labels)), np.float64)
         factors = _class_factors(class_weight, labels, totals)
-        weights = arrays.asarray(weights * factors[classes])
+        weights = weights * factors[classes]
         present = totals * factors > 0
         if not present.any():
             raise InputError(_NO_WEIGHT)
@@ -133,38 +93,12 @@ def check_model_size(n_columns: int, n_planes: int, planes: str = "classes") -> 
         )
 
 
-def checked_amounts(
-    y: Any, n_rows: int, sample_weight: Any, *, several: bool, arrays: Any = np
-) -> tuple[Floats, Floats]:
-    """Return a regression's targets, as a matrix too if there may be `several`, and the weights.
-
-    Both are made by `arrays`, which is NumPy or CuPy.
-    """
-    if arrays is not np and _is_sound_on_gpu(y, n_rows):
-        y = y.astype(np.float64, copy=False)
-    else:
-        y = arrays.asarray(_amounts(y, n_rows, several))
-    if sample_weight is None:
-        return y, arrays.ones(n_rows)
-    weights = _row_weights(sample_weight, n_rows)
-    if not weights.any():
-        raise InputError(_NO_WEIGHT)
-    return y, arrays.asarray(weights.copy())
-
-
-def _is_sound_on_gpu(y: Any, n_rows: int) -> bool:
-    """Such a vector need not travel. Any other is fetched, and checked on the host."""
-    is_vector = is_on_gpu(y) and y.shape == (n_rows,) and y.dtype.kind in "fiub"
-    return is_vector and float(np.abs(y).max()) <= MAX_MAGNITUDE
-
-
-def _amounts(y: Any, n_rows: int, several: bool) -> Any:
+def checked_amounts(y: Any, n_rows: int, sample_weight: Any, *, several: bool) -> tuple[Floats, Floats]:
+    """Return a regression's targets, as a matrix too if there may be `several`, and the weights."""
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None.")
     if not (type(y) is np.ndarray and y.dtype == np.float64 and y.ndim == 1):
-        y = check_array(
-            to_host(y), dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y"
-        )
+        y = check_array(y, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y")
         y = y if several else column_or_1d(y, warn=True)
     _check_length(y, n_rows)
     for place in np.argwhere(~(np.abs(y) <= MAX_MAGNITUDE))[:1].tolist():
@@ -173,14 +107,17 @@ def _amounts(y: Any, n_rows: int, several: bool) -> Any:
             f"y{place} is {'NaN' if np.isnan(value) else value}. A target must be a number "
             f"below {MAX_MAGNITUDE:g} in size: fix it, or drop its row."
         )
-    return y
+    weights = _row_weights(sample_weight, n_rows)
+    if not weights.any():
+        raise InputError(_NO_WEIGHT)
+    return y, weights.copy()
 
 
 def _label_vector(y: Any, n_rows: int) -> Labels:
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None.")
     if not (type(y) is np.ndarray and y.ndim == 1):
-        y = column_or_1d(to_host(y), warn=True)
+        y = column_or_1d(y, warn=True)
     _check_length(y, n_rows)
     return np.asarray(y)
 
@@ -209,7 +146,7 @@ def checked_choice(name: str, value: Any, choices: tuple[Any, ...]) -> Any:
 
 def _numbered(y: Labels) -> tuple[Labels, Ints]:
     if y.dtype.kind == "f":
-        for row in np.flatnonzero(~np.isfinite(y))[:1].tolist():
+        for row in np.flatnonzero(~np.isfinite(y))[:1]:
             raise InputError(
                 f"y[{row}] is {'NaN' if np.isnan(y[row]) else y[row]}. Give the row a label, or drop it."
             )
@@ -218,8 +155,7 @@ def _numbered(y: Labels) -> tuple[Labels, Ints]:
         low, high = y.min(), y.max()
         is_high = y == high
         if low != high and np.count_nonzero(is_high) + np.count_nonzero(y == low) == len(y):
-            labels = _whole(np.array([to_host(low), to_host(high)]))
-            return labels, to_host(is_high).view(np.int8).astype(np.int16)
+            return _whole(np.array([low, high])), is_high.view(np.int8).astype(np.int16)
     elif y.dtype.kind == "O" and not all(isinstance(label, str) for label in set(y)):
         row = next(row for row, label in enumerate(y) if not isinstance(label, str))
         raise InputError(
@@ -228,12 +164,12 @@ def _numbered(y: Labels) -> tuple[Labels, Ints]:
         )
     elif y.dtype.kind not in "OUT":
         check_classification_targets(y)
-    labels = _whole(to_host(seen := np.unique(y)))
+    labels = _whole(np.unique(y))
     if len(labels) > MAX_CLASSES:
         raise InputError(
             f"y has {len(labels):,} classes, and the limit is {MAX_CLASSES:,}. Is it an id or an amount?"
         )
-    return labels, to_host(np.searchsorted(seen, y).astype(np.int16))
+    return labels, np.searchsorted(labels, y).astype(np.int16)
 
 
 def _whole(labels: Labels) -> Labels:
@@ -248,7 +184,6 @@ def _whole(labels: Labels) -> Labels:
 def _row_weights(sample_weight: Any, n_rows: int) -> Floats:
     if sample_weight is None:
         return np.ones(n_rows)
-    sample_weight = to_host(sample_weight)
     if isinstance(sample_weight, Real):
         sample_weight = np.full(n_rows, sample_weight)
     weights: Floats = check_array(sample_weight, dtype=np.float64, ensure_2d=False, ensure_all_finite=False)

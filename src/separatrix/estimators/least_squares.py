@@ -46,8 +46,7 @@ class SquaredLoss(Iterative):
         if (heaviest := float(weights.max())) != 1:
             weights /= heaviest
             alphas = np.minimum(alphas, 1e250 * heaviest) / heaviest
-        problem = Problem(matrix, matrix.place(targets), matrix.place(weights), has_bias)
-        answer = solve(problem, alphas, stopping, positive=positive)
+        answer = solve(Problem(matrix, targets, weights, has_bias), alphas, stopping, positive=positive)
         self._keep(answer.solutions, stopping)
         self.n_iter_ = np.array([max(1, solution.n_iter) for solution in answer.solutions], np.int32)
         self.solver_ = answer.method

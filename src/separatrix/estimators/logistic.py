@@ -24,7 +24,6 @@ class LogisticRegression(ConvexClassifier):
     - `tol` is the relative distance from the optimal objective at which to stop.
     - The intercept is unpenalised unless `intercept_scaling` is a number.
     - `solver`, `dual` and `n_jobs` change nothing.
-    - `device="cuda"` fits a dense X on the GPU, as does a CuPy array for X.
     - `gap_` bounds the distance reached, and `converged_` says whether that is within `tol`.
 
     >>> model = LogisticRegression().fit([[1990], [2000], [2010], [2020]], ["old", "old", "new", "new"])
@@ -49,7 +48,6 @@ class LogisticRegression(ConvexClassifier):
         verbose: int = 0,
         warm_start: bool = False,
         n_jobs: int | None = None,
-        device: str = "cpu",
     ) -> None:
         self.penalty = penalty
         self.C = C
@@ -65,7 +63,6 @@ class LogisticRegression(ConvexClassifier):
         self.verbose = verbose
         self.warm_start = warm_start
         self.n_jobs = n_jobs
-        self.device = device
 
     def predict_proba(self, X: Data) -> Floats:
         """Return a column of probabilities for each of `classes_`."""

@@ -7,14 +7,14 @@ from scipy import sparse
 from sklearn.base import MultiOutputMixin
 from sklearn.utils.class_weight import compute_sample_weight
 
-from separatrix.core.arrays import is_on_gpu, to_host
 from separatrix.core.errors import InputError
 from separatrix.core.types import Data, Floats, Labels
 from separatrix.estimators.base import LinearClassifier, LinearRegressor
-from separatrix.estimators.inputs import checked_amounts, checked_matrix, checked_number, checked_targets
+from separatrix.estimators.inputs import checked_amounts, checked_number, checked_rows, checked_targets
 from separatrix.estimators.iterative import SMOOTH_TOL
 from separatrix.estimators.least_squares import SquaredLoss
 from separatrix.matrix.base import Matrix
+from separatrix.matrix.intake import as_matrix
 
 
 class _Penalised(SquaredLoss):
@@ -40,7 +40,6 @@ class Ridge(MultiOutputMixin, _Penalised, LinearRegressor):  # type: ignore[misc
     - `tol` is the relative distance from the optimal objective at which to stop. It and `max_iter` matter
       only where X has too many rows and columns for a direct method.
     - `solver`, `copy_X` and `random_state` change nothing. `solver_` names the method that was used.
-    - `device="cuda"` fits a dense X on the GPU, as does a CuPy array for X.
 
     >>> Ridge(alpha=2).fit([[0], [1], [2]], [1, 3, 5]).coef_.round(9).tolist()
     [1.0]
@@ -57,7 +56,6 @@ class Ridge(MultiOutputMixin, _Penalised, LinearRegressor):  # type: ignore[misc
         solver: str = "auto",
         positive: bool = False,
         random_state: Any = None,
-        device: str = "cpu",
     ) -> None:
         self.alpha = alpha
         self.fit_intercept = fit_intercept
@@ -67,11 +65,10 @@ class Ridge(MultiOutputMixin, _Penalised, LinearRegressor):  # type: ignore[misc
         self.solver = solver
         self.positive = positive
         self.random_state = random_state
-        self.device = device
 
     def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
-        matrix = checked_matrix(self, X)
-        y, weights = checked_amounts(y, matrix.n_rows, sample_weight, several=True, arrays=matrix.arrays)
+        matrix = as_matrix(checked_rows(self, X, fitting=True))
+        y, weights = checked_amounts(y, matrix.n_rows, sample_weight, several=True)
         self._fit_targets(matrix, y.reshape(len(y), -1), weights)
         if y.ndim == 1:
             self.intercept_ = self.intercept_[0]
@@ -99,7 +96,6 @@ class RidgeClassifier(_Penalised, LinearClassifier):
         solver: str = "auto",
         positive: bool = False,
         random_state: Any = None,
-        device: str = "cpu",
     ) -> None:
         self.alpha = alpha
         self.fit_intercept = fit_intercept
@@ -110,7 +106,6 @@ class RidgeClassifier(_Penalised, LinearClassifier):
         self.solver = solver
         self.positive = positive
         self.random_state = random_state
-        self.device = device
 
     def predict(self, X: Data) -> Labels:
         """Return each row's label, or its row of zeros and ones if y was such a matrix."""
@@ -119,19 +114,18 @@ class RidgeClassifier(_Penalised, LinearClassifier):
         return (self.decision_function(X) > 0).astype(dtype)
 
     def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
-        matrix = checked_matrix(self, X)
-        y = y.toarray() if sparse.issparse(y) else y if y is None or is_on_gpu(y) else np.asarray(y)
+        matrix = as_matrix(checked_rows(self, X, fitting=True))
+        y = y.toarray() if sparse.issparse(y) else y if y is None else np.asarray(y)
         if y is not None and y.ndim == 2 and y.shape[1] > 1:
-            is_own, weights = self._indicators(to_host(y), matrix.n_rows, sample_weight)
+            is_own, weights = self._indicators(y, matrix.n_rows, sample_weight)
             self.classes_, self._indicator_type = np.arange(y.shape[1]), y.dtype
         else:
             self.classes_, classes, weights = checked_targets(
-                y, matrix.n_rows, sample_weight, self.class_weight, matrix.arrays
+                y, matrix.n_rows, sample_weight, self.class_weight
             )
-            scored = np.arange(len(self.classes_)) if len(self.classes_) > 2 else np.array([1])
-            is_own = matrix.place(classes)[:, None] == matrix.place(scored)
+            is_own = np.equal.outer(classes, range(len(self.classes_)) if len(self.classes_) > 2 else [1])
             self._indicator_type = None
-        self._fit_targets(matrix, 2.0 * matrix.place(is_own) - 1, weights)
+        self._fit_targets(matrix, 2.0 * is_own - 1, weights)
 
     def _indicators(self, y: Labels, n_rows: int, sample_weight: Any) -> tuple[Floats, Floats]:
         if y.dtype.kind not in "fiub" or not np.isin(y, (0, 1)).all():

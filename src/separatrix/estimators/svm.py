@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from separatrix.core.arrays import is_on_gpu
 from separatrix.core.errors import InputError
-from separatrix.core.types import Data, Floats
 from separatrix.estimators.calibration import CalibratesOnRequest
 from separatrix.estimators.convex import ConvexClassifier
 from separatrix.estimators.inputs import checked_choice, checked_number
@@ -25,7 +23,6 @@ class LinearSVC(CalibratesOnRequest, ConvexClassifier):
     - The intercept is unpenalised unless `intercept_scaling` is a number.
     - `dual` changes nothing, and `warm_start` begins from the last fit.
     - `probability=True` adds `predict_proba`, calibrated on held-out rows.
-    - `device="cuda"` fits a dense X on the GPU, as does a CuPy array for X.
     - `gap_` bounds the distance reached, and `converged_` says whether that is within `tol`.
 
     >>> model = LinearSVC(loss="hinge", C=100, tol=1e-9).fit([[0], [1], [3], [4]], [0, 0, 1, 1])
@@ -50,7 +47,6 @@ class LinearSVC(CalibratesOnRequest, ConvexClassifier):
         max_iter: int = 10_000,
         warm_start: bool = False,
         probability: bool = False,
-        device: str = "cpu",
     ) -> None:
         self.penalty = penalty
         self.loss = loss
@@ -66,23 +62,11 @@ class LinearSVC(CalibratesOnRequest, ConvexClassifier):
         self.max_iter = max_iter
         self.warm_start = warm_start
         self.probability = probability
-        self.device = device
 
     def _loss_and_c(self) -> tuple[ClassLoss, float]:
         loss = _LOSSES[checked_choice("loss", self.loss, tuple(_LOSSES))]
         is_joint = checked_choice("multi_class", self.multi_class, ("ovr", "crammer_singer")) != "ovr"
         return CrammerSinger if is_joint else loss, checked_number("C", self.C)
-
-    def _cpu_only_option(self) -> str | None:
-        for name, usual in ("multi_class", "ovr"), ("loss", "squared_hinge"), ("probability", False):
-            if getattr(self, name) != usual:
-                return f"{name}={getattr(self, name)!r}"
-        return super()._cpu_only_option()
-
-    def _log_odds(self, X: Data) -> Floats:
-        if is_on_gpu(X):
-            raise InputError("Calibrated probabilities run only on the CPU. Pass X.get().")
-        return super()._log_odds(X)
 
     def _l1_ratio(self) -> float:
         if checked_choice("penalty", self.penalty, ("l2", "l1")) == "l2" or self.multi_class != "ovr":

@@ -2,12 +2,8 @@
 
 X has an implicit last column of ones. So a plane is a vector of weights followed by the bias, and
 several planes are the columns of a matrix.
-
-Planes and sums over rows are NumPy arrays. Whatever has a value for each row lives beside X: it is made by
-the matrix's `arrays`, or brought by `place`. Gram matrices stay there too, until `to_host` fetches them.
 """
 
-import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import reduce
@@ -42,17 +38,10 @@ class Units(NamedTuple):
     centre: Floats
     scales: Floats
 
-    def standard_planes(self, planes: Floats) -> Floats:
-        """Return float32 planes that score standardised rows as these planes score the raw ones."""
-        inner = planes.copy()
-        inner[-1] += self.centre @ planes[:-1]
-        return (inner * (1 / self.scales[:, None])).astype(np.float32)
 
-    def raw_sums(self, sums: Floats) -> Floats:
-        """Turn sums of standardised rows, a column each, into sums of the raw rows."""
-        sums = sums * (1 / self.scales[:, None])
-        sums[:-1] += np.outer(self.centre, sums[-1])
-        return sums
+def sum_parts(task: Callable[[slice], Floats], length: int, work: float) -> Floats:
+    """Add up what each thread makes of its share of range(length)."""
+    return reduce(np.ndarray.__iadd__, run_parts(task, split(length, work)))
 
 
 class Matrix(ABC):
@@ -64,9 +53,7 @@ class Matrix(ABC):
     sketch_rows = 0
     # Whether kernels can step through its rows one at a time, as dual coordinate descent does.
     can_step_rows = True
-    # The library that makes row-sized arrays.
-    arrays: Any = np
-    # How many rows to take at a time, for a Gram matrix or a factor to reach its speed.
+    # BLAS needs this many rows at a time to reach its speed on a Gram matrix.
     block_rows = 1024
 
     def __init__(self, rows: Rows, shape: tuple[int, int]) -> None:
@@ -82,14 +69,6 @@ class Matrix(ABC):
     def gram_cost(self, n_rows: float) -> float:
         return n_rows * (self.n_columns + 10) * (1 + self.n_columns / 200)
 
-    def place(self, array: Any) -> Any:
-        """Return an array from the host as one beside X."""
-        return self.arrays.asarray(array)
-
-    def parts(self, length: int, work: float) -> list[slice]:
-        """Cut range(length) into shares that are worth working on side by side."""
-        return split(length, work)
-
     def times(self, planes: Floats) -> Floats:
         """Return each row's score under each plane."""
         scores = self.empty_scores(planes.shape[1:])
@@ -98,7 +77,6 @@ class Matrix(ABC):
 
     def transposed_times(self, amounts: Floats, weights: Floats | None = None) -> Floats:
         """Return the sum of the rows, each times its amount and weight; a sum per column of `amounts`."""
-        amounts = self.place(amounts)
 
         def add(rows: slice, out: Floats) -> None:
             self.add_block(
@@ -135,8 +113,7 @@ class Matrix(ABC):
         return results, total
 
     def empty_scores(self, shape: tuple[int, ...]) -> Floats:
-        scores: Floats = self.arrays.empty((self.n_rows, *shape))
-        return scores
+        return np.empty((self.n_rows, *shape))
 
     def block_times(self, rows: slice, planes: Floats, out: Floats) -> None:
         """Fill `out` with the scores of some rows."""
@@ -167,8 +144,13 @@ class Matrix(ABC):
         """Return each column's weighted mean, and weighted sum of squared deviations from it."""
         # Deviations from a real row are small even where the mean is huge, so their squares lose nothing.
         shift = self._row(sample.rows[sample.weights.argmax()])
-        first, second = self._deviation_sums(sample, shift)
-        offset = first / float(sample.weights.sum())
+        sums = self._over_sample(kernels.column_sums, sample, (3, self.n_columns + 1), shift)
+        total, (stored, first, second) = sample.weights.sum(), sums[:, :-1]
+        if self.is_sparse:
+            zeros = (sums[0, -1] - stored) * shift
+            first -= zeros
+            second += zeros * shift
+        offset = first / total
         return shift + offset, np.maximum(second - first * offset, 0)
 
     def gram(self, sample: Sample, units: Units, dtype: type[np.floating[Any]]) -> Floats:
@@ -180,9 +162,9 @@ class Matrix(ABC):
                 self.standardised(Sample(sample.rows[block], roots[block]), units, dtype)
                 for block in blocks(part, self.block_rows)
             )
-            return reduce(operator.iadd, (piece.T @ piece for piece in pieces))
+            return reduce(np.ndarray.__iadd__, (piece.T @ piece for piece in pieces))
 
-        return self._sum_parts(part_sum, len(roots), self.gram_cost(len(roots)))
+        return sum_parts(part_sum, len(roots), self.gram_cost(len(roots)))
 
     def laplacian_gram(
         self, sample: Sample, links: Floats, units: Units, dtype: type[np.floating[Any]]
@@ -194,15 +176,15 @@ class Matrix(ABC):
         n_planes, width, roots = links.shape[1], self.n_columns + 1, np.sqrt(sample.weights)
 
         def part_sum(part: slice) -> Floats:
-            total: Floats = self.arrays.zeros((n_planes * width, n_planes * width), dtype)
-            for block in blocks(part, max(512, self.block_rows // n_planes)):
+            total = np.zeros((n_planes * width, n_planes * width), dtype)
+            for block in blocks(part, self.block_rows // 2):
                 piece = self.standardised(Sample(sample.rows[block], roots[block]), units, dtype)
                 spread = np.einsum("ik,ij->ikj", links[block].astype(dtype), piece).reshape(len(piece), -1)
                 total -= spread.T @ spread
             return total
 
-        work, planes = len(roots) * (n_planes * width) ** 2 / 100, self.arrays.arange(n_planes)
-        grid = self._sum_parts(part_sum, len(roots), work).reshape((n_planes, width) * 2)
+        work, planes = len(roots) * (n_planes * width) ** 2 / 100, np.arange(n_planes)
+        grid = sum_parts(part_sum, len(roots), work).reshape((n_planes, width) * 2)
         grid[planes, :, planes] = 0
         grid[planes, :, planes] = -grid.sum(axis=2)
         return grid
@@ -226,20 +208,6 @@ class Matrix(ABC):
     @abstractmethod
     def _row(self, i: int) -> Floats: ...
 
-    def _deviation_sums(self, sample: Sample, shift: Floats) -> tuple[Floats, Floats]:
-        """Return the weighted sums of each column less its shift, and of the squares of that."""
-        sums = self._over_sample(kernels.column_sums, sample, (3, self.n_columns + 1), shift)
-        stored, first, second = sums[:, :-1]
-        if self.is_sparse:
-            zeros = (sums[0, -1] - stored) * shift
-            first -= zeros
-            second += zeros * shift
-        return first, second
-
-    def _sum_parts(self, task: Callable[[slice], Floats], length: int, work: float) -> Floats:
-        """Add up what each thread makes of its share of range(length)."""
-        return reduce(operator.iadd, run_parts(task, self.parts(length, work)))
-
     def _per_row(self, kernel: Callable[..., None], *arguments: Floats) -> Floats:
         out = np.empty(self.n_rows)
         run_parts(
@@ -255,4 +223,4 @@ class Matrix(ABC):
             kernel(self.rows, sample.rows[part], sample.weights[part], *arguments, out)
             return out
 
-        return self._sum_parts(part_sum, len(sample.rows), len(sample.rows) * self.row_size)
+        return sum_parts(part_sum, len(sample.rows), len(sample.rows) * self.row_size)

@@ -96,13 +96,17 @@ class _Sketch(DenseMatrix):
     def __init__(self, values: Floats, units: Units) -> None:
         super().__init__(values)
         self.n_columns -= 1
-        self._units = units
+        self._centre, self._spreads = units.centre, 1 / units.scales[:, None]
 
     def block_times(self, rows: slice, planes: Floats, out: Floats) -> None:
-        _times(self.values[rows], self._units.standard_planes(planes), out)
+        inner = planes.copy()
+        inner[-1] += self._centre @ planes[:-1]
+        _times(self.values[rows], (inner * self._spreads).astype(np.float32), out)
 
     def add_block(self, rows: slice, amounts: Floats, out: Floats) -> None:
-        out += self._units.raw_sums(_transposed_times(self.values[rows], amounts.astype(np.float32)))
+        sums = _transposed_times(self.values[rows], amounts.astype(np.float32)) * self._spreads
+        sums[:-1] += np.outer(self._centre, sums[-1])
+        out += sums
 
 
 def _times(block: Floats, weights: Floats, out: Floats) -> None:

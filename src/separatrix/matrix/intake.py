@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from separatrix.core.arrays import is_on_gpu
 from separatrix.core.cells import refuse_unusable_cell
 from separatrix.core.compile import kernel, read_only
 from separatrix.core.errors import InputError
@@ -23,15 +22,14 @@ _MALFORMED = "X is a malformed sparse matrix: its index arrays point outside it.
 
 def as_matrix(X: Data) -> Matrix:
     """Wrap a two-dimensional array or sparse matrix of numbers. Float rows are neither copied nor changed."""
-    if is_on_gpu(X):
-        raise InputError("X is on the GPU, and this runs only on the CPU. Pass X.get().")
-    check_width(X)
+    if X.shape[1] > MAX_COLUMNS:
+        raise InputError(f"X has {X.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
     if not sparse.issparse(X):
-        X = np.asarray(X, float_type(X.dtype))
+        X = np.asarray(X, _float_type(X.dtype))
         by_columns = X.flags.f_contiguous and not X.flags.c_contiguous and X.nbytes > _REORDER_BYTES
         matrix: Matrix = ColumnMajorMatrix(X) if by_columns else DenseMatrix(np.ascontiguousarray(X))
     else:
-        X = well_formed(X).tocsr().astype(float_type(X.dtype), copy=False)
+        X = well_formed(X).tocsr().astype(_float_type(X.dtype), copy=False)
         if _repeats_entries(X):
             X = X.copy()
             X.has_sorted_indices = X.has_canonical_format = False
@@ -44,11 +42,6 @@ def as_matrix(X: Data) -> Matrix:
     ):
         refuse_unusable_cell(X)
     return matrix
-
-
-def check_width(X: Data) -> None:
-    if X.shape[1] > MAX_COLUMNS:
-        raise InputError(f"X has {X.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
 
 
 def well_formed(X: Data) -> Data:
@@ -76,7 +69,7 @@ def _halves(array: Ints) -> list[slice]:
     return split(len(array), len(array) / 4)
 
 
-def float_type(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
+def _float_type(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
     return np.float32 if np.can_cast(dtype, np.float32) else np.float64
 
 

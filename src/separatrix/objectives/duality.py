@@ -7,7 +7,6 @@ One-vs-rest objectives get a figure for each plane.
 
 import numpy as np
 
-from separatrix.core.arrays import class_totals, weighted_sum
 from separatrix.core.types import Floats
 from separatrix.objectives.losses import CoupledLoss, Kinked
 from separatrix.objectives.objective import Objective, ScoresOf
@@ -19,10 +18,10 @@ def loss_and_mismatch(objective: Objective, scores_of: ScoresOf, duals: Floats) 
 
     def block_sums(rows: slice) -> Floats:
         weights, scores = objective.weights[rows], scores_of(rows)
-        value = weighted_sum(weights, loss.values(scores, rows))
-        pairing = weighted_sum(weights, duals[rows] * scores)
+        value = weights @ loss.values(scores, rows)
+        pairing = weights @ (duals[rows] * scores)
         pairing = pairing if objective.is_one_vs_rest else pairing.sum()
-        return np.array([value, value + weighted_sum(weights, loss.conjugate(duals[rows], rows)) - pairing])
+        return np.array([value, value + weights @ loss.conjugate(duals[rows], rows) - pairing])
 
     value, mismatch = objective.sum_blocks(block_sums)
     return value, mismatch
@@ -63,8 +62,8 @@ def balance(objective: Objective, duals: Floats) -> None:
     """Shrink each class's duals until their weighted sum is zero."""
     loss, weights = objective.loss, objective.weights
     if not isinstance(loss, CoupledLoss):
-        net = weighted_sum(weights, duals)
-        both = objective.sum_blocks(lambda rows: weighted_sum(weights[rows], np.abs(duals[rows])))
+        net = weights @ duals
+        both = objective.sum_blocks(lambda rows: weights[rows] @ np.abs(duals[rows]))
         excess = 2 * np.abs(net) / (both + np.abs(net) + 1e-300)
 
         def shrink(rows: slice) -> None:
@@ -74,8 +73,8 @@ def balance(objective: Objective, duals: Floats) -> None:
         return
     # Each class sends probability to the others. The shares that even out every class's flow in and
     # out are a null vector of this matrix. Each group of classes that keeps to itself has its own.
-    flows = class_totals(loss.classes, loss.n_classes, weights, duals)
+    flows = np.array([np.bincount(loss.classes, weights * column, loss.n_classes) for column in duals.T])
     _, sizes, directions = np.linalg.svd(np.nan_to_num(flows))
     null = directions[sizes <= max(sizes[-1], 1e-15 * sizes[0])]
     shares = np.abs(null.sum(axis=1) @ null)
-    duals *= objective.matrix.place(shares / shares.max())[loss.classes][:, None]
+    duals *= (shares / shares.max())[loss.classes, None]

@@ -55,9 +55,8 @@ class Hessian:
         cost_share = 1.0
         if rough and matrix.size > _SKETCH_ENTRIES and 0 < min(count, self.n_curved) <= matrix.sketch_rows:
             rows, weights = self.sampler.draw(self.traces, count, weights)
-            matrix, cost_share = matrix.sketch(rows, self.sampler.units), 0.5
-            curvature = matrix.empty_scores(shape)
-            curvature[:] = self.curvature[rows]
+            matrix, curvature = matrix.sketch(rows, self.sampler.units), np.asfortranarray(curvature[rows])
+            cost_share = 0.5
         scores = matrix.empty_scores(shape)
 
         def times(planes: Floats) -> Floats:

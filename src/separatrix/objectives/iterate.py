@@ -1,10 +1,9 @@
 """A plane on its way to the optimum. It keeps everything row-sized, so solvers see only model-sized sums."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.core.arrays import inner
 from separatrix.core.threads import blocks
 from separatrix.core.types import Floats
 from separatrix.objectives.objective import Objective
@@ -35,7 +34,7 @@ class Iterate:
         self._base_scores[:] = 0
         self._step_scores = np.zeros_like(self._base_scores)
         # Each row's weighted curvature, summed over the planes.
-        self.traces = objective.matrix.empty_scores(())
+        self.traces = np.empty(objective.matrix.n_rows)
         self._base: Floats = self.plane
         self._step: Floats = self.plane
         self.probe(1.0, settle=True, new_step=plane if plane.any() else None)
@@ -51,12 +50,12 @@ class Iterate:
     def least_margin(self, above: float) -> float:
         """Return the smallest margin of a row with any weight, giving up at one that is not `above`."""
         objective, least = self.objective, np.inf
-        for rows in blocks(slice(0, len(self.traces)), 4 * objective.matrix.block_rows):
-            margins = objective.loss.margins(self.scores_of(rows), rows)[objective.weights[rows] > 0]
-            least = min(least, float(margins.min())) if margins.size else least
+        for rows in blocks(slice(0, len(self.traces)), 4096):
+            margins = objective.loss.margins(self.scores_of(rows), rows)
+            least = min(least, margins[objective.weights[rows] > 0].min(initial=np.inf))
             if not least > above:
                 break
-        return least
+        return float(least)
 
     def last_move(self) -> float:
         """Return the most that the last step moved the score of a row with any weight."""
@@ -71,7 +70,7 @@ class Iterate:
         """Look along the current step, or along a new one from the settled plane, in one pass."""
         objective, matrix, loss = self.objective, self.objective.matrix, self.objective.loss
 
-        def visit(rows: slice, gradient: Floats) -> tuple[float, float, float]:
+        def visit(rows: slice, gradient: Floats) -> tuple[Any, float, float]:
             base, change, weights = self._base_scores[rows], self._step_scores[rows], objective.weights[rows]
             if new_step is not None:
                 base += change if self._length == 1 else self._length * change
@@ -82,15 +81,19 @@ class Iterate:
                 np.multiply(loss.trace(curvature), weights, out=self.traces[rows])
                 matrix.add_block(rows, slopes, gradient)
             bent = objective.weigh(loss.curve(curvature, change), rows)
-            return inner(weights, values), inner(slopes, change), inner(bent, change)
+            return weights @ values, _inner(slopes, change), _inner(bent, change)
 
         sums, gradient = matrix.map_blocks(visit, loss.shape, sums=settle)
         value, slope, curvature = (float(sum(column)) for column in zip(*sums, strict=True))
         if new_step is not None:
             self._base, self._step, self._length = self.plane, new_step, 0.0
-        plane, step, penalty = self._base + length * self._step, self._step, objective.penalty
-        value += penalty.inner(plane, plane) / 2
+        plane, inner = self._base + length * self._step, objective.penalty.inner
+        value += inner(plane, plane) / 2
         if settle:
             self.plane, self.value, self._length = plane, value, length
-            self.gradient = penalty.add_gradient(plane, gradient)
-        return Probe(value, slope + penalty.inner(plane, step), curvature + penalty.inner(step, step))
+            self.gradient = objective.penalty.add_gradient(plane, gradient)
+        return Probe(value, slope + inner(plane, self._step), curvature + inner(self._step, self._step))
+
+
+def _inner(left: Floats, right: Floats) -> float:
+    return float(left @ right if left.ndim == 1 else np.einsum("ik,ik->", left, right))

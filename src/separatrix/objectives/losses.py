@@ -10,7 +10,6 @@ from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from separatrix.core.arrays import library_of, row_dots, row_maxima, row_sums
 from separatrix.core.types import Floats, Ints
 
 EVERY_ROW = slice(None)
@@ -114,8 +113,7 @@ class Logistic(MarginLoss):
 
     def conjugate(self, duals: Floats, rows: slice) -> Floats:
         wrong = np.abs(duals)
-        entropies: Floats = _x_log_x(wrong) + (1 - wrong) * np.log1p(-np.minimum(wrong, 1 - 1e-16))
-        return entropies
+        return np.asarray(_x_log_x(wrong) + (1 - wrong) * np.log1p(-np.minimum(wrong, 1 - 1e-16)))
 
 
 class SquaredHinge(MarginLoss):
@@ -190,15 +188,15 @@ class CoupledLoss(Loss):
 
     def shares(self, curvature: Floats) -> Floats:
         """Return c / Σc."""
-        return curvature / np.maximum(row_sums(curvature), 1e-300)[:, None]
+        return np.asarray(curvature / np.maximum(curvature.sum(axis=1, keepdims=True), 1e-300))
 
     def curve(self, curvature: Floats, change: Floats) -> Floats:
-        moved: Floats = change - row_dots(self.shares(curvature), change)[:, None]
+        moved: Floats = change - np.einsum("ik,ik->i", self.shares(curvature), change)[:, None]
         moved *= curvature
         return moved
 
     def trace(self, curvature: Floats) -> Floats:
-        return row_dots(curvature, 1 - self.shares(curvature))
+        return np.asarray(np.einsum("ik,ik->i", curvature, 1 - self.shares(curvature)))
 
     def feasible(self, duals: Floats, rows: slice) -> Floats:
         own = self._own(rows)
@@ -206,19 +204,18 @@ class CoupledLoss(Loss):
         rivals[own] = 0
         inside = (rivals >= 0).all(axis=1) & (duals[own] >= -1)
         np.maximum(rivals, 0, out=rivals)
-        rivals /= np.maximum(row_sums(rivals), 1)[:, None]
-        rivals[own] = -row_sums(rivals)
+        rivals /= np.maximum(rivals.sum(axis=1, keepdims=True), 1)
+        rivals[own] = -rivals.sum(axis=1)
         return np.where(inside[:, None], duals, rivals)
 
     def margins(self, scores: Floats, rows: slice) -> Floats:
         """Return the lead over each rival."""
-        is_own = self.classes[rows, None] == library_of(scores).arange(self.n_classes)
-        leads: Floats = scores[is_own][:, None] - scores[~is_own].reshape(len(scores), -1)
-        return leads
+        is_own = self.classes[rows, None] == np.arange(self.n_classes)
+        return np.asarray(scores[is_own][:, None] - scores[~is_own].reshape(len(scores), -1))
 
     def _own(self, rows: slice) -> tuple[Ints, Ints]:
         classes = self.classes[rows]
-        return library_of(classes).arange(len(classes)), classes
+        return np.arange(len(classes)), classes
 
 
 class Softmax(CoupledLoss):
@@ -226,13 +223,13 @@ class Softmax(CoupledLoss):
 
     def terms(self, scores: Floats, rows: slice) -> Terms:
         own = self._own(rows)
-        odds = scores - row_maxima(scores)[:, None]
+        odds = scores - scores.max(axis=1, keepdims=True)
         deficit = -odds[own]
         np.exp(odds, out=odds)
         # Summing the rivals apart keeps the loss and slope of a confident row from rounding to zero.
         own_odds = odds[own]
         odds[own] = 0
-        rivals = row_sums(odds)
+        rivals = odds.sum(axis=1)
         shares = 1 / (rivals + own_odds)
         odds *= shares[:, None]
         slopes = odds.copy(order="K")
@@ -246,7 +243,7 @@ class Softmax(CoupledLoss):
         own = self._own(rows)
         entropies, lost = _x_log_x(duals), np.maximum(duals[own], 1e-16 - 1)
         entropies[own] = (1 + lost) * np.log1p(lost)
-        return row_sums(entropies)
+        return np.asarray(entropies.sum(axis=1))
 
 
 def _shortfall(signs: Ints, scores: Floats) -> Floats:
@@ -254,5 +251,4 @@ def _shortfall(signs: Ints, scores: Floats) -> Floats:
 
 
 def _x_log_x(x: Floats) -> Floats:
-    logs: Floats = np.log(np.maximum(x, 1e-300))
-    return x * logs
+    return np.asarray(x * np.log(np.maximum(x, 1e-300)))

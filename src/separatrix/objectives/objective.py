@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from separatrix.core.arrays import weighted_sum
 from separatrix.core.types import Floats
 from separatrix.matrix.base import Matrix
 from separatrix.objectives.losses import Loss, MarginLoss
@@ -37,9 +36,7 @@ class Objective:
         return np.zeros((self.matrix.n_columns + 1, *self.loss.shape))
 
     def value(self, plane: Floats, scores_of: ScoresOf) -> float:
-        loss = self.sum_blocks(
-            lambda rows: weighted_sum(self.weights[rows], self.loss.values(scores_of(rows), rows))
-        )
+        loss = self.sum_blocks(lambda rows: self.weights[rows] @ self.loss.values(scores_of(rows), rows))
         return float(np.sum(loss)) + self.penalty.inner(plane, plane) / 2
 
     def slopes(self, scores_of: ScoresOf) -> Floats:

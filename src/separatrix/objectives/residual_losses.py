@@ -30,7 +30,7 @@ class Squared(ResidualLoss):
 
     def terms(self, scores: Floats, rows: slice) -> Terms:
         residuals = scores - self.targets[rows]
-        return Terms(0.5 * residuals * residuals, residuals, np.ones_like(residuals))
+        return Terms(0.5 * residuals * residuals, residuals, np.ones(residuals.shape))
 
     def conjugate(self, duals: Floats, rows: slice) -> Floats:
         return duals * (self.targets[rows] + 0.5 * duals)

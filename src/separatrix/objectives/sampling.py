@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from separatrix.core.arrays import is_on_gpu, to_host
 from separatrix.core.compile import kernel
 from separatrix.core.types import Floats, Ints
 from separatrix.matrix.base import Sample, Units
@@ -25,11 +24,8 @@ class Sampler:
         if not threshold:
             rows = (curvature > 0).nonzero()[0]
             return Sample(rows, weights[rows])
-        if is_on_gpu(curvature):
-            rows = (curvature * self._leverage > threshold * self._spread).nonzero()[0]
-        else:
-            rows = np.empty(len(curvature), np.intp)
-            rows = rows[: _draw(curvature, self._leverage, threshold, rows)]
+        rows = np.empty(len(curvature), np.intp)
+        rows = rows[: _draw(curvature, self._leverage, threshold, rows)]
         return Sample(
             rows, weights[rows] * np.maximum(threshold / (curvature[rows] * self._leverage[rows]), 1)
         )
@@ -38,10 +34,10 @@ class Sampler:
         """Return the importance above which a row is surely drawn; zero if all rows are needed."""
         # An odd stride avoids falling in step with rows that come in pairs or tens.
         stride = int(count // _PROBE_DRAWS) | 1
-        probe = to_host(curvature[::stride])  # A GPU's running sums do not repeat.
+        probe = curvature[::stride]
         if np.count_nonzero(probe > 0) * stride <= count:
             return 0.0
-        probe = np.sort((probe * to_host(self._leverage[::stride]))[probe > 0])
+        probe = np.sort((probe * self._leverage[::stride])[probe > 0])
         drawn = np.cumsum(probe) / probe + np.arange(len(probe) - 1, -1, -1)
         n_uncertain = max(1, int(np.count_nonzero(drawn * stride > count)))
         return float(probe[:n_uncertain].sum() / (count / stride - (len(probe) - n_uncertain)))
@@ -50,8 +46,8 @@ class Sampler:
     def units(self) -> Units:
         """Every row counts here: a rare column is just what a quick look would misjudge."""
         matrix, weights = self._objective.matrix, self._objective.weights
-        mean, squares = matrix.moments(Sample(matrix.arrays.arange(matrix.n_rows), weights))
-        variance = (squares + self._objective.penalty.strength) / float(weights.sum()) + 1e-12 * mean**2
+        mean, squares = matrix.moments(Sample(np.arange(matrix.n_rows), weights))
+        variance = (squares + self._objective.penalty.strength) / weights.sum() + 1e-12 * mean**2
         return Units(mean, np.append(np.maximum(variance, 1e-100) ** -0.5, 1))
 
     @cached_property
@@ -59,13 +55,6 @@ class Sampler:
         """How far each row lies from the rest, in standardised columns."""
         distances = self._objective.matrix.squared_distances(self.units)
         return np.clip(distances, 1, 1e30, out=distances).astype(np.float32)
-
-    @cached_property
-    def _spread(self) -> Floats:
-        """The stand-ins for random numbers that `_draw` makes as it goes."""
-        matrix = self._objective.matrix
-        spread: Floats = matrix.arrays.arange(1, matrix.n_rows + 1) * _GOLDEN_RATIO % 1
-        return spread
 
 
 @kernel

@@ -18,10 +18,7 @@ ClassLoss = type[Logistic | SquaredHinge | Hinge | CrammerSinger]
 
 @dataclass(frozen=True)
 class Task:
-    """Rows in classes numbered from 0. Beyond two, logistic is softmax and the hinges are one-vs-rest.
-
-    `classes` are on the host, and `weights` are beside X.
-    """
+    """Rows in classes numbered from 0. Beyond two, logistic is softmax and the hinges are one-vs-rest."""
 
     matrix: Matrix
     classes: Ints
@@ -38,10 +35,9 @@ class Task:
         """Return one of the separate problems, or several one-vs-rest problems side by side."""
         if self.n_classes > 2 and self.n_problems == 1:
             coupled = Softmax if self.loss is Logistic else CrammerSinger
-            loss = coupled(self.matrix.place(self.classes), self.n_classes)
-            return Objective(self.matrix, loss, self.weights, self.penalty)
+            return Objective(self.matrix, coupled(self.classes, self.n_classes), self.weights, self.penalty)
         positive = np.arange(self.n_classes, dtype=self.classes.dtype)[1 if self.n_classes == 2 else problem]
-        signs = self.matrix.place(np.equal.outer(self.classes, positive).view(np.int8) * 2 - 1)
+        signs = np.equal.outer(self.classes, positive).view(np.int8) * 2 - 1
         if issubclass(self.loss, CrammerSinger):
             # Its two planes are ± half of their difference, and so have half of that plane's penalty.
             halved = replace(self.penalty, strength=self.penalty.strength / 2)

@@ -26,9 +26,7 @@ def slope_gap(iterate: Iterate, system: NewtonSystem, allowed: float) -> float:
         centred = system.preconditioner.centred(gradient)
         estimate = float(np.vdot(centred, centred)) / objective.penalty.strength
         if isinstance(objective.loss, Logistic):  # Its curvature barely changes over so short a step.
-            return estimate + float(
-                gradient[-1] ** 2 / (float(iterate.traces.sum()) + abs(gradient[-1]) + 1e-300)
-            )
+            return estimate + float(gradient[-1] ** 2 / (iterate.traces.sum() + abs(gradient[-1]) + 1e-300))
         if estimate > 2 * allowed:
             return math.inf
     elif not iterate.plane.any():

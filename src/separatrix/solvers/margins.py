@@ -108,7 +108,7 @@ def _soften(newton: Newton, softened: Callable[[float], Objective]) -> float:
 def _is_brittle(iterate: Iterate) -> bool:
     """Say whether few rows hold the plane, each far stiffer than the penalty and about to let go."""
     objective, loss, curved = iterate.objective, iterate.objective.loss, iterate.traces > 0
-    if not 0 < int(np.count_nonzero(curved)) <= 2 * iterate.plane.size:
+    if not 0 < np.count_nonzero(curved) <= 2 * iterate.plane.size:
         return False
     _, slopes, curvature = loss.terms(iterate.scores_of(EVERY_ROW), EVERY_ROW)
     pulls = np.abs(slopes[curved]).reshape(-1, objective.n_planes).max(axis=1)

@@ -4,14 +4,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from separatrix.core.arrays import to_host
 from separatrix.core.threads import blocks
 from separatrix.core.types import Floats
 from separatrix.matrix.base import Sample, Units
 from separatrix.objectives.hessian import Hessian
 from separatrix.objectives.losses import CoupledLoss
 from separatrix.objectives.objective import Objective
-from separatrix.solvers.cholesky import factored
+from separatrix.solvers.cholesky import Cholesky
 
 FloatType = type[np.floating[Any]]
 
@@ -79,7 +78,7 @@ class Gram(Diagonal):
         super().__init__(objective, sample)
         has_rows = len(sample.rows) > 0
         gram = objective.matrix.gram(sample, self.units, dtype) if has_rows else np.eye(len(self.scales))
-        self._cholesky = factored(gram, has_rows * self._inner_penalty())
+        self._cholesky = Cholesky(gram, has_rows * self._inner_penalty())
 
     def _solve_inner(self, inner: Floats) -> Floats:
         return self._cholesky.solve(inner)
@@ -92,20 +91,19 @@ class RowSpace(Diagonal):
         super().__init__(objective, sample)
         self._matrix, self._rows, self._roots = objective.matrix, sample.rows, np.sqrt(sample.weights)
         self._freedom = 1 / np.maximum(self._inner_penalty(), _WOODBURY_FLOOR)
-        overlaps = self._matrix.arrays.empty((len(sample.rows), len(sample.rows)))
+        overlaps = np.empty((len(sample.rows), len(sample.rows)))
         for block in blocks(
             slice(0, len(overlaps)), max(16, _BLOCK_NUMBERS // max(self._matrix.n_rows, len(self.scales)))
         ):
             piece = self._matrix.standardised(
                 Sample(sample.rows[block], self._roots[block]), self.units, np.float64
             )
-            overlaps[block] = self._scores((to_host(piece) * self._freedom).T).T
-        self._cholesky = factored(overlaps, 1.0)
+            overlaps[block] = self._scores((piece * self._freedom).T).T
+        self._cholesky = Cholesky(overlaps, 1.0)
 
     def _solve_inner(self, inner: Floats) -> Floats:
-        mixture = self._cholesky.solve(to_host(self._scores(self._freedom * inner)))
-        amounts = self._matrix.arrays.zeros(self._matrix.n_rows)
-        amounts[self._rows] = self._roots * self._matrix.place(mixture)
+        amounts = np.zeros(self._matrix.n_rows)
+        amounts[self._rows] = self._roots * self._cholesky.solve(self._scores(self._freedom * inner))
         return self._freedom * (inner - self.inward(self._matrix.transposed_times(amounts)))
 
     def _scores(self, inner: Floats) -> Floats:
@@ -143,10 +141,10 @@ class CoupledGram(Diagonal):
         super().__init__(objective, Sample(rows, weights * objective.loss.trace(curvature) / n_classes))
         links = np.sqrt(curvature * objective.loss.shares(curvature))
         grid = objective.matrix.laplacian_gram(Sample(rows, weights), links, self.units, dtype)
-        columns = objective.matrix.arrays.arange(width)
+        columns = np.arange(width)
         # Moving every class alike changes no loss. No step goes that way, so it can be stiffened.
         grid[:, columns, :, columns] += 1 / n_classes
-        self._cholesky = factored(
+        self._cholesky = Cholesky(
             grid.reshape(n_classes * width, -1), np.tile(self._inner_penalty(), n_classes)
         )
 

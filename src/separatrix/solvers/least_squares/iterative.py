@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from separatrix.core import progress
-from separatrix.core.arrays import to_host
 from separatrix.core.types import Floats
 from separatrix.objectives.iterate import Iterate
 from separatrix.objectives.objective import Objective
@@ -25,8 +24,7 @@ _DUAL_PRODUCTS = 200
 def by_iteration(problem: Problem, alphas: Floats, stopping: Stopping, *, positive: bool) -> Answer:
     rows, is_wide = _CentredRows(problem), len(problem.sample.rows) < problem.matrix.n_columns
     solutions = []
-    targets = to_host(problem.targets).T
-    for target, mean, alpha in zip(targets, problem.target_means, alphas.tolist(), strict=True):
+    for target, mean, alpha in zip(problem.targets.T, problem.target_means, alphas.tolist(), strict=True):
         if positive:
             solution = _bounded(rows, (target - mean) * rows.roots, alpha, stopping)
         elif alpha:
@@ -43,7 +41,7 @@ class _CentredRows:
     """X less its means, with each row times the root of its weight."""
 
     def __init__(self, problem: Problem) -> None:
-        self._matrix, self.roots = problem.matrix, np.sqrt(to_host(problem.weights))
+        self._matrix, self.roots = problem.matrix, np.sqrt(problem.weights)
         self._means, variance = problem.moments(problem.sample)
         self.squares = variance * problem.total
         self.varies = variance > (ROUNDING * self._means) ** 2
@@ -56,11 +54,11 @@ class _CentredRows:
         return np.append(slopes, -self._means @ slopes)
 
     def times(self, slopes: Floats) -> Floats:
-        return np.asarray(to_host(self._matrix.times(self.plane(slopes))) * self.roots)
+        return np.asarray(self._matrix.times(self.plane(slopes)) * self.roots)
 
     def transposed_times(self, amounts: Floats) -> Floats:
         progress.report("multiplying by X")
-        sums = self._matrix.transposed_times(amounts * self.roots)
+        sums = self._matrix.transposed_times(amounts, self.roots)
         return np.asarray(sums[:-1] - self._means * sums[-1])
 
 
@@ -88,7 +86,7 @@ def _dual_ridge(rows: _CentredRows, target: Floats, alpha: float, stopping: Stop
 
 def _ridge(problem: Problem, target: Floats, alpha: float, stopping: Stopping) -> Solution:
     penalty = Penalty(alpha, FREE_BIAS if problem.has_bias else NO_BIAS)
-    objective = Objective(problem.matrix, Squared(problem.matrix.place(target)), problem.weights, penalty)
+    objective = Objective(problem.matrix, Squared(target), problem.weights, penalty)
     return Newton(Iterate(objective, objective.origin()), stopping.max_iter).solution(stopping.tol)
 
 

@@ -6,10 +6,9 @@ import numpy as np
 from scipy import linalg
 
 from separatrix.core import progress
-from separatrix.core.arrays import to_host
 from separatrix.core.types import Floats
 from separatrix.solvers.least_squares.problem import Answer, Problem, by_alpha, exact, through
-from separatrix.solvers.least_squares.small import ROUNDING, Aliasing, pivoted
+from separatrix.solvers.least_squares.small import ROUNDING, Aliasing, PivotedCholesky
 from separatrix.solvers.least_squares.sums import Sums, gather
 
 # Relative errors in the standardised weights: where refinement stops, by an estimate that errs on the high
@@ -27,7 +26,7 @@ class NormalEquations:
 
     def __init__(self, sums: Sums, alpha: float) -> None:
         self.sums, self.alpha = sums, alpha
-        self.cholesky = cholesky = pivoted(sums.gram, alpha, (ROUNDING * sums.raw_norms) ** 2)
+        self.cholesky = cholesky = PivotedCholesky(sums.gram, alpha, (ROUNDING * sums.raw_norms) ** 2)
         self.error = sums.precision * cholesky.condition
         noise = max(ROUNDING, 10 * sums.precision * cholesky.condition**0.5)
         self.aliasing = Aliasing.of(cholesky.factor, cholesky.order, cholesky.sizes, noise)
@@ -43,7 +42,7 @@ class NormalEquations:
 
     def singular_values(self) -> Floats:
         cholesky = self.cholesky
-        return np.asarray(linalg.svdvals(to_host(cholesky.factor) * cholesky.sizes[cholesky.order]))
+        return np.asarray(linalg.svdvals(cholesky.factor * cholesky.sizes[cholesky.order]))
 
     def _planes(self, cross: Floats, target_means: Floats) -> Floats:
         return through(self.sums.means, target_means, self.aliasing.least_norm(self.cholesky.solve(cross)))
@@ -81,7 +80,7 @@ def _drops_only_aliases(problem: Problem, equations: NormalEquations) -> bool:
     # One uneven mixture stands for them all.
     mixture = null_space @ np.random.default_rng(0).uniform(1, 2, null_space.shape[1])
     scores = problem.matrix.times(np.append(mixture, -sums.means @ mixture))
-    return bool(float(problem.weights @ scores**2) <= ROUNDING**2 * null_space.shape[1])
+    return bool(problem.weights @ scores**2 <= ROUNDING**2 * null_space.shape[1])
 
 
 def _refined(

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from separatrix.core.arrays import column_dots, weighted_sum
 from separatrix.core.types import Floats, Ints
 from separatrix.matrix.base import Matrix, Sample
 from separatrix.solvers.solution import Solution, Status
@@ -15,10 +14,7 @@ from separatrix.solvers.solution import Solution, Status
 
 @dataclass(frozen=True)
 class Problem:
-    """Σ weight × (target − w·x − b)² + alpha × ‖w‖², for each column of `targets` and its own alpha.
-
-    `targets` and `weights` are beside X.
-    """
+    """Σ weight × (target − w·x − b)² + alpha × ‖w‖², for each column of `targets` and its own alpha."""
 
     matrix: Matrix
     targets: Floats
@@ -29,7 +25,7 @@ class Problem:
     def sample(self) -> Sample:
         """The rows that have weight."""
         if self.weights.min() > 0:
-            return Sample(self.matrix.arrays.arange(len(self.weights)), self.weights)
+            return Sample(np.arange(len(self.weights)), self.weights)
         rows = np.flatnonzero(self.weights)
         return Sample(rows, self.weights[rows])
 
@@ -40,18 +36,18 @@ class Problem:
     @cached_property
     def target_means(self) -> Floats:
         """Here and in every method, a mean is taken to be zero if there is no bias to absorb it."""
-        return np.asarray(self.has_bias * weighted_sum(self.weights, self.targets) / self.total)
+        return self.has_bias * (self.weights @ self.targets) / self.total
 
     def moments(self, sample: Sample) -> tuple[Floats, Floats]:
         """Return the columns' means over some rows, and their mean squared deviations."""
         mean, squares = self.matrix.moments(sample)
-        variance = squares / float(sample.weights.sum())
+        variance = squares / sample.weights.sum()
         return (mean, variance) if self.has_bias else (np.zeros(len(mean)), variance + mean**2)
 
     def only(self, targets: Ints) -> "Problem":
         if len(targets) == self.targets.shape[1]:
             return self
-        return replace(self, targets=self.targets[:, self.matrix.place(targets)])
+        return replace(self, targets=self.targets[:, targets])
 
     def residual_sums(self, planes: Floats) -> tuple[Floats, Floats]:
         """Return Xᵀ(weights × residuals) and the weighted sums of squared residuals, in one read of X."""
@@ -60,15 +56,13 @@ class Problem:
         is_flat = not fit[:-1].any()
 
         def add(rows: slice, out: Floats) -> Floats:
-            scores = self.matrix.arrays.empty(targets[rows].shape)
-            if is_flat:
-                scores[:] = self.matrix.place(fit[-1])
-            else:
+            scores = np.full(targets[rows].shape, fit[-1])
+            if not is_flat:
                 self.matrix.block_times(rows, fit, scores)
             residuals = np.subtract(targets[rows], scores, out=scores)
             weighted = (residuals.T * self.weights[rows]).T
             self.matrix.add_block(rows, weighted, out)
-            return np.atleast_1d(column_dots(weighted, residuals))
+            return np.atleast_1d(np.vecdot(weighted.T, residuals.T))
 
         squares, sums = self.matrix.map_blocks(add, fit.shape[1:], sums=True)
         return sums.reshape(planes.shape), np.sum(squares, axis=0)

@@ -6,12 +6,13 @@ import numpy as np
 from scipy import linalg
 
 from separatrix.core import progress
-from separatrix.core.arrays import to_host
-from separatrix.core.threads import blocks, run_parts
+from separatrix.core.threads import blocks, run_parts, split
 from separatrix.core.types import Floats, Ints
 from separatrix.matrix.base import Sample, Units
 from separatrix.solvers.least_squares.problem import Answer, Problem, by_alpha, exact, through
 from separatrix.solvers.least_squares.small import ROUNDING, Aliasing, damped, stacked_triangle, substitute
+
+_BLOCK_ROWS = 2048
 
 
 class Triangle:
@@ -80,19 +81,17 @@ def _triangle(problem: Problem, centre: Floats) -> Floats:
     """Return R of the weighted [ones, X − centre, targets − their means]; with no bias, of the last two."""
     (rows, weights), matrix = problem.sample, problem.matrix
     roots, units = np.sqrt(weights), Units(centre, np.ones(len(centre) + 1))
-    means, height = matrix.place(problem.target_means), max(2 * matrix.block_rows, len(centre))
 
     def piece(block: slice) -> Floats:
         progress.report(f"factoring row {block.start + 1:,} of {len(rows):,}")
         dense = matrix.standardised(Sample(rows[block], roots[block]), units, np.float64)
-        targets = (problem.targets[rows[block]] - means) * roots[block, None]
+        targets = (problem.targets[rows[block]] - problem.target_means) * roots[block, None]
         return np.hstack([dense[:, -1:]] * problem.has_bias + [dense[:, :-1], targets])
 
     def part_triangle(part: slice) -> Floats:
-        empty = matrix.arrays.empty((0, problem.has_bias + len(centre) + problem.targets.shape[1]))
-        return reduce(stacked_triangle, map(piece, blocks(part, height)), empty)
+        empty = np.empty((0, problem.has_bias + len(centre) + problem.targets.shape[1]))
+        return reduce(stacked_triangle, map(piece, blocks(part, max(_BLOCK_ROWS, len(centre)))), empty)
 
     # A second thread repays the merging of its triangle only where rows far outnumber columns.
     work = (len(rows) > 4 * len(centre)) * len(rows) * len(centre)
-    whole = reduce(stacked_triangle, run_parts(part_triangle, matrix.parts(len(rows), work)))
-    return np.asarray(to_host(whole))
+    return reduce(stacked_triangle, run_parts(part_triangle, split(len(rows), work)))

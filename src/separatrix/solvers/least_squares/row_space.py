@@ -4,7 +4,6 @@ import numpy as np
 from scipy import linalg
 
 from separatrix.core import progress
-from separatrix.core.arrays import to_host
 from separatrix.core.threads import blocks
 from separatrix.core.types import Floats
 from separatrix.matrix.base import Sample, Units
@@ -18,7 +17,7 @@ _ROUGHEST = 1e-9
 
 def by_row_space(problem: Problem, alphas: Floats) -> Answer | None:
     """Return None if the rows are too nearly dependent, as a column that dwarfs the rest makes them."""
-    (rows, weights), matrix = map(to_host, problem.sample), problem.matrix
+    (rows, weights), matrix = problem.sample, problem.matrix
     means, variance = problem.moments(problem.sample)
     roots = np.sqrt(weights)
     overlaps = _overlaps(problem, means)
@@ -28,7 +27,7 @@ def by_row_space(problem: Problem, alphas: Floats) -> Answer | None:
     stiffened = overlaps + problem.has_bias * overlaps.diagonal().mean() / problem.total * np.outer(
         roots, roots
     )
-    targets = (to_host(problem.targets)[rows] - problem.target_means) * roots[:, None]
+    targets = (problem.targets[rows] - problem.target_means) * roots[:, None]
     amounts = np.zeros(problem.targets.shape)
     for alpha, chosen in by_alpha(alphas):
         cholesky = PivotedCholesky(stiffened, alpha, floors=-alpha)
@@ -51,7 +50,7 @@ def _overlaps(problem: Problem, means: Floats) -> Floats:
     overlaps = np.empty((len(rows), len(rows)))
     for block in blocks(slice(0, len(rows)), max(1, _BLOCK_NUMBERS // max(matrix.n_rows, matrix.n_columns))):
         progress.report(f"comparing row {block.start + 1:,} of {len(rows):,} with the others")
-        planes = to_host(matrix.standardised(Sample(rows[block], roots[block]), units, np.float64)).T.copy()
+        planes = matrix.standardised(Sample(rows[block], roots[block]), units, np.float64).T.copy()
         planes[-1] = -means @ planes[:-1]
-        overlaps[block] = to_host(matrix.times(planes)[rows].T * roots)
+        overlaps[block] = matrix.times(planes)[rows].T * roots
     return overlaps

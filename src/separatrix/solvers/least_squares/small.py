@@ -1,11 +1,10 @@
 """Dense algebra on factors, which are small beside X. None of it minds how the columns are scaled."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
-from separatrix.core.arrays import is_on_gpu, library_of, to_host
 from separatrix.core.types import Floats, Ints
 
 # A column that lies this close to the span of others, relative to its size, is taken to lie in it.
@@ -23,8 +22,6 @@ class Aliasing(NamedTuple):
     def of(cls, factor: Floats, order: Ints, sizes: Floats, noise: float = ROUNDING) -> "Aliasing":
         """Read it from a triangular factor, with a row for each kept column, of (X / sizes)[:, order]."""
         kept, dropped = order[: len(factor)], order[len(factor) :]
-        if not len(dropped):
-            return cls(kept, dropped, np.empty((len(kept), 0)))
         square = factor[:, : len(kept)]
         mixture = substitute(square, factor[:, len(kept) :])
         # In raw units, noise could tie a tiny column to a huge one, and decide the least norm. So entries
@@ -67,7 +64,7 @@ def damped(matrix: Floats, targets: Floats, alpha: float) -> Floats:
 
 def stacked_triangle(top: Floats, bottom: Floats) -> Floats:
     """Return R of one matrix above another. NumPy's QR lets other threads run."""
-    return cast(Floats, np.linalg.qr(np.vstack([top, bottom]), mode="r"))
+    return np.asarray(np.linalg.qr(np.vstack([top, bottom]), mode="r"))
 
 
 def substitute(upper: Floats, targets: Floats, *, transposed: bool = False) -> Floats:
@@ -82,22 +79,13 @@ class PivotedCholesky:
 
     def __init__(self, gram: Floats, alpha: float, floors: Floats | float = 0.0) -> None:
         """A column whose own square is at or under its floor is left out."""
-        squares = to_host(gram.diagonal())
+        squares = gram.diagonal()
         self.usable = squares > floors
         self.sizes = np.sqrt(np.where(self.usable, squares + alpha, 1))
-        place = library_of(gram).asarray
-        scales = place(self.usable / self.sizes)
+        scales = self.usable / self.sizes
         scaled = gram * scales
         scaled *= scales[:, None]
-        np.fill_diagonal(scaled, place(self.usable))
-        self._decompose(scaled)
-
-    def solve(self, targets: Floats) -> Floats:
-        """Return the solution on the columns `order[:rank]`, with the others held at zero."""
-        kept = self.order[: self.rank]
-        return self._substitute(targets[kept] / self.sizes[kept, None]) / self.sizes[kept, None]
-
-    def _decompose(self, scaled: Floats) -> None:
+        np.fill_diagonal(scaled, self.usable)
         norm = linalg.lapack.dlange("1", scaled.T)
         factor, pivots, self.rank, _ = linalg.lapack.dpstrf(scaled.T, tol=self._LEAST_PIVOT, overwrite_a=True)
         self.order: Ints = pivots - 1
@@ -105,15 +93,8 @@ class PivotedCholesky:
         inverse = linalg.lapack.dpocon(self.factor[:, : self.rank], norm)[0] if self.rank else 1.0
         self.condition = float(1 / np.float64(inverse))
 
-    def _substitute(self, targets: Floats) -> Floats:
-        square = self.factor[:, : self.rank]
-        return substitute(square, substitute(square, targets, transposed=True))
-
-
-def pivoted(gram: Floats, alpha: float, floors: Floats) -> PivotedCholesky:
-    """Factor a Gram matrix where it lies. Targets and answers are on the host."""
-    if not is_on_gpu(gram):
-        return PivotedCholesky(gram, alpha, floors)
-    from separatrix.solvers.gpu_cholesky import GpuPivotedCholesky
-
-    return GpuPivotedCholesky(gram, alpha, floors)
+    def solve(self, targets: Floats) -> Floats:
+        """Return the solution on the columns `order[:rank]`, with the others held at zero."""
+        kept, square = self.order[: self.rank], self.factor[:, : self.rank]
+        inner = substitute(square, targets[kept] / self.sizes[kept, None], transposed=True)
+        return substitute(square, inner) / self.sizes[kept, None]

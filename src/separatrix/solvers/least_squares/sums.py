@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.core.arrays import to_host
 from separatrix.core.types import Floats
 from separatrix.matrix.base import Sample, Units
 from separatrix.solvers.least_squares.problem import Problem, through
@@ -21,7 +20,7 @@ class Sums(NamedTuple):
     total: float
     means: Floats
     target_means: Floats
-    gram: Floats  # (columns, columns), beside X
+    gram: Floats  # (columns, columns)
     cross: Floats  # (columns, targets)
     target_squares: Floats
     precision: float  # of the arithmetic that made `gram`
@@ -29,7 +28,7 @@ class Sums(NamedTuple):
     @property
     def raw_norms(self) -> Floats:
         """The columns' norms before centring, which is what their rounding errors are relative to."""
-        return np.asarray(np.sqrt(np.maximum(to_host(self.gram.diagonal()), 0) + self.total * self.means**2))
+        return np.asarray(np.sqrt(np.maximum(self.gram.diagonal(), 0) + self.total * self.means**2))
 
 
 def gather(problem: Problem, dtype: type[np.floating[Any]] = np.float64) -> Sums:
@@ -53,11 +52,11 @@ def _centred_gram(
     centre, variance = problem.moments(probe)
     norms = np.sqrt(np.append(variance + 1e-16 * centre**2, 1) * problem.total)
     sizes = np.ldexp(1.0, np.frexp(norms)[1])  # Powers of two scale without rounding.
-    scaled, place = problem.matrix.gram(problem.sample, Units(centre, 1 / sizes), dtype), problem.matrix.place
-    gram = scaled[:-1, :-1] * place(sizes[:-1])
-    gram *= place(sizes[:-1, None])
+    scaled = problem.matrix.gram(problem.sample, Units(centre, 1 / sizes), dtype)
+    gram = scaled[:-1, :-1] * sizes[:-1]
+    gram *= sizes[:-1, None]
     about_centre = gram.diagonal().copy()
-    offsets = problem.has_bias * to_host(scaled[-1, :-1]) * sizes[:-1] * sizes[-1] / problem.total
-    gram -= place(problem.total * offsets)[:, None] * place(offsets)
+    offsets = problem.has_bias * scaled[-1, :-1] * sizes[:-1] * sizes[-1] / problem.total
+    gram -= np.outer(problem.total * offsets, offsets)
     is_sound = bool((gram.diagonal() >= _LEAST_LEFT * about_centre).all())
     return centre + offsets, gram, float(np.finfo(scaled.dtype).eps), is_sound

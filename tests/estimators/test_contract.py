@@ -14,6 +14,7 @@ from problems import gaussian, text_like
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+import separatrix as sx
 from separatrix.core import progress
 from separatrix.matrix import intake
 
@@ -191,3 +192,18 @@ def test_verbose_shows_progress_on_stderr(problem, capsys):
     printed = capsys.readouterr()
     assert not printed.out
     assert len(printed.err.splitlines()) >= model.n_iter_[0] - 1 > 0
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(
+    "kind", [sx.LogisticRegression, sx.BernoulliNB, sx.RidgeClassifier, sx.Ridge, sx.Lasso]
+)
+def test_a_lone_row_gets_the_answer_that_it_gets_among_others(kind, n_classes):
+    X, y = gaussian(0, n_classes=n_classes)
+    is_regressor = kind in (sx.Ridge, sx.Lasso)
+    for target in [y, y[:, None] * 1.0, np.c_[y, -y]] if is_regressor else [y]:
+        model = kind().fit(X, target)
+        for method in [model.predict] if is_regressor else [model.predict, model.decision_function]:
+            np.testing.assert_allclose(method(X[:1]), method(X[:2])[:1], rtol=1e-12, strict=True)
+    with pytest.raises(sx.InputError, match="NaN"):
+        model.predict(X[:1] * np.nan)

@@ -1,5 +1,6 @@
 """What every estimator shares: a fit that is whole or absent, and one rule of prediction."""
 
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -69,7 +70,22 @@ class LinearEstimator(BaseEstimator):  # type: ignore[misc]
         return LinearModel(weights, np.full(len(weights), self.intercept_, np.float64))
 
     def _scores(self, X: Data) -> Floats:
+        if self._is_one_plain_row(X):  # Served alone, a row costs less to score than to check.
+            scores: Floats = self.coef_.dot(X[0]) + self.intercept_
+            if math.isfinite(scores.sum() if scores.size > 1 else scores.item()):
+                return scores.reshape(1, -1) if scores.size > 1 else scores.reshape(1)
         return self._linear_model().checked_scores(self._features(X))
+
+    def _is_one_plain_row(self, X: Data) -> bool:
+        fitted = self.__dict__
+        return (
+            type(X) is np.ndarray
+            and X.shape == (1, fitted.get("n_features_in_"))
+            and X.dtype.kind in "fiub"
+            and type(fitted.get("coef_")) is np.ndarray
+            and "feature_names_in_" not in fitted
+            and type(self)._features is LinearEstimator._features
+        )
 
     def _features(self, X: Data) -> Data:
         """Return the rows that the weights apply to."""
@@ -95,7 +111,7 @@ class LinearClassifier(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
     def predict(self, X: Data) -> Labels:
         """Return each row's label. With two classes, a score of exactly zero gives the first."""
         scores = self._scores(X)
-        return self.classes_[decide(scores)]
+        return self.classes_.take(decide(scores))
 
     @property
     def hyperplane_(self) -> Hyperplane:

@@ -8,12 +8,10 @@ from separatrix.estimators.base import LinearClassifier
 from separatrix.estimators.inputs import check_model_size, checked_rows, checked_targets
 from separatrix.estimators.iterative import KINKED_TOL, SMOOTH_TOL, Iterative
 from separatrix.matrix.intake import as_matrix
-from separatrix.objectives.l1 import L1
 from separatrix.objectives.losses import Kinked
 from separatrix.objectives.penalty import Penalty
 from separatrix.objectives.task import ClassLoss, Task
-from separatrix.solvers.choose import solve
-from separatrix.solvers.l1.proximal_newton import proximal_newton
+from separatrix.solvers.path import solve_penalised
 from separatrix.solvers.solution import Start
 
 
@@ -41,14 +39,9 @@ class ConvexClassifier(Iterative, LinearClassifier):
         strength, l1_ratio = min(1 / C / heaviest, 1e250), self._l1_ratio()
         penalty = Penalty(strength * (1 - l1_ratio), self._bias_share())
         task = Task(matrix, classes, len(labels), weights, loss, penalty)
-        starts = self._starts(task, labels)
-        if l1 := strength * l1_ratio:
-            solutions = [
-                proximal_newton(task.objective(k), L1(l1), starts[k].plane if starts else None, stopping)
-                for k in range(task.n_problems)
-            ]
-        else:
-            solutions = solve(task, starts, stopping, self._seed())
+        solutions = solve_penalised(
+            task, strength * l1_ratio, self._starts(task, labels), stopping, self._seed()
+        )
         self.classes_ = labels
         self._keep(solutions, stopping)
         if self.warm_start:

@@ -46,7 +46,7 @@ def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) 
     weights = _row_weights(sample_weight, n_rows)
     if sample_weight is not None or class_weight is not None:
         totals = np.asarray(np.bincount(classes, weights, len(labels)), np.float64)
-        factors = _class_factors(class_weight, labels, totals)
+        factors = class_factors(class_weight, labels, totals)
         weights = weights * factors[classes]
         present = totals * factors > 0
         if not present.any():
@@ -79,7 +79,7 @@ def checked_batch(
     for stray in seen[~np.isin(seen, labels)].tolist()[:1]:
         raise InputError(f"y holds {stray!r}, which is not among the classes {labels.tolist()}.")
     classes = np.searchsorted(labels, seen).astype(classes.dtype)[classes]
-    factors = _class_factors(class_weight, labels, np.ones(len(labels)))
+    factors = class_factors(class_weight, labels, np.ones(len(labels)))
     weights = _row_weights(sample_weight, n_rows) * factors[classes]
     if known is None and not weights.any():
         raise InputError(_NO_WEIGHT)
@@ -196,7 +196,7 @@ def _row_weights(sample_weight: Any, n_rows: int) -> Floats:
     return weights
 
 
-def _class_factors(class_weight: Any, labels: Labels, totals: Floats) -> Floats:
+def class_factors(class_weight: Any, labels: Labels, totals: Floats) -> Floats:
     if class_weight is None:
         return np.ones(len(labels))
     if class_weight == "balanced":

@@ -8,7 +8,7 @@ from sklearn.base import MultiOutputMixin
 from sklearn.utils.class_weight import compute_sample_weight
 
 from separatrix.core.errors import InputError
-from separatrix.core.types import Data, Floats, Labels
+from separatrix.core.types import Data, Floats, Ints, Labels
 from separatrix.estimators.base import LinearClassifier, LinearRegressor
 from separatrix.estimators.inputs import checked_amounts, checked_number, checked_rows, checked_targets
 from separatrix.estimators.iterative import SMOOTH_TOL
@@ -115,17 +115,18 @@ class RidgeClassifier(_Penalised, LinearClassifier):
 
     def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
         matrix = as_matrix(checked_rows(self, X, fitting=True))
+        self._fit_targets(matrix, *self._signs(y, matrix.n_rows, sample_weight)[1:])
+
+    def _signs(self, y: Any, n_rows: int, sample_weight: Any) -> tuple[Any, Floats, Floats]:
+        """Note the classes. Return y as an array, the targets of ±1, and the weights."""
         y = y.toarray() if sparse.issparse(y) else y if y is None else np.asarray(y)
         if y is not None and y.ndim == 2 and y.shape[1] > 1:
-            is_own, weights = self._indicators(y, matrix.n_rows, sample_weight)
+            is_own, weights = self._indicators(y, n_rows, sample_weight)
             self.classes_, self._indicator_type = np.arange(y.shape[1]), y.dtype
-        else:
-            self.classes_, classes, weights = checked_targets(
-                y, matrix.n_rows, sample_weight, self.class_weight
-            )
-            is_own = np.equal.outer(classes, range(len(self.classes_)) if len(self.classes_) > 2 else [1])
-            self._indicator_type = None
-        self._fit_targets(matrix, 2.0 * is_own - 1, weights)
+            return y, 2.0 * is_own - 1, weights
+        self.classes_, classes, weights = checked_targets(y, n_rows, sample_weight, self.class_weight)
+        self._indicator_type = None
+        return self.classes_[classes], signs(classes, len(self.classes_)), weights.copy()
 
     def _indicators(self, y: Labels, n_rows: int, sample_weight: Any) -> tuple[Floats, Floats]:
         if y.dtype.kind not in "fiub" or not np.isin(y, (0, 1)).all():
@@ -142,3 +143,8 @@ class RidgeClassifier(_Penalised, LinearClassifier):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
+
+
+def signs(classes: Ints, n_classes: int) -> Floats:
+    """Return a ridge classifier's targets."""
+    return 2.0 * np.equal.outer(classes, range(n_classes) if n_classes > 2 else [1]) - 1

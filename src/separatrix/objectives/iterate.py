@@ -29,7 +29,7 @@ class Iterate:
 
     def __init__(self, objective: Objective, plane: Floats) -> None:
         self.objective = objective
-        self.plane, self._length = np.zeros(plane.shape), 0.0
+        self.plane, self.length = np.zeros(plane.shape), 0.0
         self._base_scores = objective.matrix.empty_scores(objective.loss.shape)
         self._base_scores[:] = 0
         self._step_scores = np.zeros_like(self._base_scores)
@@ -40,7 +40,7 @@ class Iterate:
         self.probe(1.0, settle=True, new_step=plane if plane.any() else None)
 
     def scores_of(self, rows: slice) -> Floats:
-        scores = self._length * self._step_scores[rows]
+        scores = self.length * self._step_scores[rows]
         scores += self._base_scores[rows]
         return scores
 
@@ -59,12 +59,18 @@ class Iterate:
 
     def last_move(self) -> float:
         """Return the most that the last step moved the score of a row with any weight."""
-        return self._length * float(np.abs(self._step_scores[self.objective.weights > 0]).max())
+        return self.length * float(np.abs(self._step_scores[self.objective.weights > 0]).max())
+
+    def step_leverage(self) -> Floats:
+        """Return the least leverage that each row must have, for the last step to have moved it so far."""
+        squares = (self._step_scores**2).reshape(len(self.traces), -1).sum(axis=1)
+        bend = float(self.traces @ squares) + self.objective.penalty.inner(self._step, self._step)
+        return np.asarray(squares * (float(self.traces.sum()) / (bend + 1e-300)))
 
     def change_objective(self, objective: Objective) -> None:
         """Stay at the same plane, under an objective with the same matrix."""
         self.objective = objective
-        self.probe(self._length, settle=True)
+        self.probe(self.length, settle=True)
 
     def probe(self, length: float, *, settle: bool, new_step: Floats | None = None) -> Probe:
         """Look along the current step, or along a new one from the settled plane, in one pass."""
@@ -73,7 +79,7 @@ class Iterate:
         def visit(rows: slice, gradient: Floats) -> tuple[Any, float, float]:
             base, change, weights = self._base_scores[rows], self._step_scores[rows], objective.weights[rows]
             if new_step is not None:
-                base += change if self._length == 1 else self._length * change
+                base += change if self.length == 1 else self.length * change
                 matrix.block_times(rows, new_step, change)
             values, slopes, curvature = loss.terms(base + (change if length == 1 else length * change), rows)
             np.multiply(slopes.T, weights, out=slopes.T)
@@ -86,11 +92,11 @@ class Iterate:
         sums, gradient = matrix.map_blocks(visit, loss.shape, sums=settle)
         value, slope, curvature = (float(sum(column)) for column in zip(*sums, strict=True))
         if new_step is not None:
-            self._base, self._step, self._length = self.plane, new_step, 0.0
+            self._base, self._step, self.length = self.plane, new_step, 0.0
         plane, inner = self._base + length * self._step, objective.penalty.inner
         value += inner(plane, plane) / 2
         if settle:
-            self.plane, self.value, self._length = plane, value, length
+            self.plane, self.value, self.length = plane, value, length
             self.gradient = objective.penalty.add_gradient(plane, gradient)
         return Probe(value, slope + inner(plane, self._step), curvature + inner(self._step, self._step))
 

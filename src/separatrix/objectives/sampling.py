@@ -12,6 +12,7 @@ from separatrix.objectives.objective import Objective
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 # A threshold is estimated from enough rows that about this many of them would be drawn.
 _PROBE_DRAWS = 100
+_MOST_LEVERAGE = 1e30
 
 
 class Sampler:
@@ -29,6 +30,10 @@ class Sampler:
         return Sample(
             rows, weights[rows] * np.maximum(threshold / (curvature[rows] * self._leverage[rows]), 1)
         )
+
+    def favour(self, leverage: Floats) -> None:
+        """Raise rows' leverage. Distances miss a row that alone breaks a tie among the columns."""
+        np.fmax(self._leverage, np.minimum(leverage, _MOST_LEVERAGE), out=self._leverage)
 
     def _threshold(self, curvature: Floats, count: float) -> float:
         """Return the importance above which a row is surely drawn; zero if all rows are needed."""
@@ -54,7 +59,7 @@ class Sampler:
     def _leverage(self) -> Floats:
         """How far each row lies from the rest, in standardised columns."""
         distances = self._objective.matrix.squared_distances(self.units)
-        return np.clip(distances, 1, 1e30, out=distances).astype(np.float32)
+        return np.clip(distances, 1, _MOST_LEVERAGE, out=distances).astype(np.float32)
 
 
 @kernel

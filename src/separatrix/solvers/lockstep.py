@@ -4,6 +4,7 @@ There the folds' planes lie so close together that the curvature at their centre
 One read of X then gives every fold's Hessian, and one more gives every fold's step.
 """
 
+import operator
 from dataclasses import replace
 from typing import Literal
 
@@ -54,7 +55,8 @@ class _FoldHessians(Diagonal):
                 return np.zeros((len(self.scales),) * 2)
             return objective.matrix.gram(Sample(rows, curvature[rows]), self.units, np.float64)
 
-        self.curvature, self._grams = curvature, list(training_sums(folds, gram, np.add))
+        self.curvature = curvature
+        self._grams: list[Floats] = list(training_sums(folds, gram, operator.add))
 
     def factor(self, penalty: Penalty) -> None:
         self._penalty = penalty
@@ -78,7 +80,7 @@ class Lockstep:
             column[folds.test(fold)] = False
         assert isinstance(self._objective.loss, Logistic)
         self._loss = Logistic(np.full_like(self._shown, self._objective.loss.signs[:, None], np.int8))
-        self._planes = np.zeros((task.matrix.n_columns + 1, len(folds)))
+        self._planes: Floats = np.zeros((task.matrix.n_columns + 1, len(folds)))
         self._system: NewtonSystem | None = None
         # For each row, the most by which the Hessians overstate its curvature at any fold's plane.
         self._overstated = np.empty(task.matrix.n_rows)

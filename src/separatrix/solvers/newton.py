@@ -20,6 +20,8 @@ _LONG_LAST_STEPS = 4
 _MANY_ROWS, _SHORT_ROW = 10_000, 64
 # This many steps in a row that gain next to nothing mean that rounding has the last word.
 _IDLE_STEPS = 6
+# Near the optimum, a step that must be cut to this length moved rows that the Hessian's sample had missed.
+_OVERSHOT = 0.5
 
 
 class Newton:
@@ -60,8 +62,8 @@ class Newton:
         promised = -float(np.vdot(iterate.gradient, step)) / 2
         self._likely_trial = line_search(iterate, step, self._likely_trial, thrifty=self._thrifty)
         self._gain = value - iterate.value
-        if self._is_nearby:
-            self._system.learn_from(iterate)
+        if self._is_nearby and iterate.length < _OVERSHOT:
+            self._system.sampler.favour(iterate.step_leverage())
         return promised if self._gain > 1e-13 * abs(value) else 0.0
 
     def converge(self, tol: float) -> Outcome:

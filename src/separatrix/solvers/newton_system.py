@@ -10,7 +10,6 @@ import numpy as np
 
 from separatrix.core.types import Floats
 from separatrix.objectives.hessian import Hessian
-from separatrix.objectives.iterate import Iterate
 from separatrix.objectives.objective import Objective
 from separatrix.objectives.sampling import Sampler
 from separatrix.solvers.cholesky import IllConditionedError
@@ -74,14 +73,6 @@ class NewtonSystem:
         step, products, solved = conjugate_gradient(times, self.precondition, -gradient, accuracy, limit)
         self._credit += (products - 1) * cost + self.step_cost / 4
         return step, solved
-
-    def learn_from(self, iterate: Iterate) -> None:
-        if iterate._length < 0.5 and "_leverage" in vars(self.sampler):
-            change = iterate._step_scores**2
-            change = change if change.ndim == 1 else change.sum(axis=1)
-            bend = iterate.traces @ change + iterate.objective.penalty.inner(iterate._step, iterate._step)
-            lev = self.sampler._leverage
-            np.maximum(lev, np.minimum(change * (iterate.traces.sum() / bend), 1e30), out=lev)
 
     def precondition(self, residual: Floats) -> Floats:
         assert self.preconditioner is not None

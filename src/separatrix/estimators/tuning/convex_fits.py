@@ -8,7 +8,7 @@ from sklearn.base import clone
 from separatrix.core.folds import Folds
 from separatrix.core.linear import LinearModel
 from separatrix.core.types import Bools, Data, Floats
-from separatrix.estimators.inputs import _class_factors as class_factors
+from separatrix.estimators.inputs import class_factors
 from separatrix.estimators.iterative import KINKED_TOL, SMOOTH_TOL
 from separatrix.estimators.tuning.fold_fits import for_all_classes, log_losses
 from separatrix.estimators.tuning.matrix_fits import MatrixFits

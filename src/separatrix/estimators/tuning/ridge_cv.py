@@ -3,16 +3,15 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.metrics import get_scorer
 
 from separatrix.core.errors import InputError
 from separatrix.core.folds import Folds
 from separatrix.core.types import Data, Floats
-from separatrix.estimators.inputs import checked_amounts, checked_choice, checked_rows, checked_targets
+from separatrix.estimators.inputs import checked_amounts, checked_choice, checked_rows
 from separatrix.estimators.ridge import Ridge, RidgeClassifier
 from separatrix.estimators.tuning.own_alpha import OwnAlpha, mean_scores
-from separatrix.estimators.tuning.ridge_fits import LARGEST_SIDE, RidgeFits, signs
+from separatrix.estimators.tuning.ridge_fits import LARGEST_SIDE, RidgeFits
 from separatrix.estimators.tuning.search import candidates, fold_scores, folds_for, plain, walk
 from separatrix.matrix.intake import as_matrix
 from separatrix.solvers.solution import Stopping
@@ -185,16 +184,6 @@ class RidgeClassifierCV(_RidgeSearch, RidgeClassifier):
         y, targets, weights = self._signs(y, rows.shape[0], sample_weight)
         self._choose(rows, y, targets, weights)
         self._fit_targets(as_matrix(rows), targets, weights)
-
-    def _signs(self, y: Any, n_rows: int, sample_weight: Any) -> tuple[Any, Floats, Floats]:
-        y = y.toarray() if sparse.issparse(y) else y if y is None else np.asarray(y)
-        if y is not None and y.ndim == 2 and y.shape[1] > 1:
-            is_own, weights = self._indicators(y, n_rows, sample_weight)
-            self.classes_, self._indicator_type = np.arange(y.shape[1]), y.dtype
-            return y, 2.0 * is_own - 1, weights
-        self.classes_, classes, weights = checked_targets(y, n_rows, sample_weight, self.class_weight)
-        self._indicator_type = None
-        return self.classes_[classes], signs(classes, len(self.classes_)), weights.copy()
 
     def _relay(self) -> Any:
         relay = RidgeClassifier()

@@ -11,9 +11,10 @@ from separatrix.core import progress
 from separatrix.core.folds import Folds
 from separatrix.core.linear import LinearModel
 from separatrix.core.threads import serial_blas
-from separatrix.core.types import Bools, Data, Floats, Ints
-from separatrix.estimators.inputs import _class_factors, checked_choice, checked_number
+from separatrix.core.types import Bools, Data, Floats
+from separatrix.estimators.inputs import checked_choice, checked_number, class_factors
 from separatrix.estimators.iterative import SMOOTH_TOL
+from separatrix.estimators.ridge import signs
 from separatrix.estimators.tuning.fold_fits import for_all_classes
 from separatrix.estimators.tuning.matrix_fits import MatrixFits
 from separatrix.solvers.least_squares.fold_grams import fold_grams, has_room
@@ -27,11 +28,6 @@ from separatrix.solvers.least_squares.sums import gather
 # The most rows or columns, whichever are fewer, for leave-one-out's closed form: 800 MB a matrix.
 LARGEST_SIDE = 10_000
 _PRODUCTS_WORTH = 10_000
-
-
-def signs(classes: Ints, n_classes: int) -> Floats:
-    """Return a ridge classifier's targets."""
-    return 2.0 * np.equal.outer(classes, range(n_classes) if n_classes > 2 else [1]) - 1
 
 
 class RidgeFits(MatrixFits):
@@ -135,7 +131,7 @@ class RidgeFits(MatrixFits):
         if self._class_weight is None or self.labels is None:
             return weights
         totals = np.asarray(np.bincount(self.truth, weights, len(self.labels)), np.float64)
-        return weights * _class_factors(self._class_weight, self.labels, totals)[self.truth]
+        return weights * class_factors(self._class_weight, self.labels, totals)[self.truth]
 
     def _fold_problem(self, k: int) -> Problem:
         weights = self._class_weighted(self.weights * self.folds.shown(k))

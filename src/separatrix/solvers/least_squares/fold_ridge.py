@@ -11,10 +11,8 @@ from separatrix.core.types import Floats
 from separatrix.matrix.base import Sample
 from separatrix.solvers.least_squares.fold_grams import are_sound
 from separatrix.solvers.least_squares.normal_equations import (
-    _ROUGHEST,
     NormalEquations,
-    _drops_only_aliases,
-    _refined,
+    trusted_planes,
 )
 from separatrix.solvers.least_squares.problem import Problem, through
 from separatrix.solvers.least_squares.shifted import Shifted
@@ -54,10 +52,7 @@ class ByColumns:
             return None
         if (slopes := solver.solve(alpha, sums.cross)) is not None:
             return through(sums.means, sums.target_means, slopes)
-        equations, problem = NormalEquations(sums, alpha), self._problem_of(k)
-        if not (equations.error <= _ROUGHEST and _drops_only_aliases(problem, equations)):
-            return None
-        return _refined(problem, equations, equations.planes(), sums.target_squares)
+        return trusted_planes(self._problem_of(k), NormalEquations(sums, alpha))
 
 
 class Overlaps(NamedTuple):

@@ -57,17 +57,20 @@ def by_normal_equations(problem: Problem, alphas: Floats, dtype: type[np.floatin
     planes = np.empty((len(sums.means) + 1, len(alphas)))
     for alpha, targets in by_alpha(alphas):
         equations = NormalEquations(sums, alpha)
-        if not (equations.error <= _ROUGHEST and _drops_only_aliases(problem, equations)):
-            return None
-        refined = _refined(
-            problem.only(targets), equations, equations.planes(targets), sums.target_squares[targets]
-        )
+        refined = trusted_planes(problem.only(targets), equations, targets)
         if refined is None:
             return None
         planes[:, targets] = refined
     if alphas.any():
         return Answer(exact(planes), "cholesky")
     return Answer(exact(planes), "cholesky", equations.cholesky.rank, equations.singular_values)
+
+
+def trusted_planes(problem: Problem, equations: NormalEquations, targets: Any = slice(None)) -> Floats | None:
+    """Return the planes of the problem, whose `targets` those are, or None if the equations are too rough."""
+    if not (equations.error <= _ROUGHEST and _drops_only_aliases(problem, equations)):
+        return None
+    return _refined(problem, equations, equations.planes(targets), equations.sums.target_squares[targets])
 
 
 def _drops_only_aliases(problem: Problem, equations: NormalEquations) -> bool:

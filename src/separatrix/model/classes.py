@@ -159,6 +159,10 @@ class Classes:
             return np.array([key == "true" for key in keys])
         return np.array([int(key) if self.label_type == "integer" else float(key) for key in keys])
 
+    def cells(self, table: Table, column: str) -> pl.Series:
+        """Return all that `read` needs of a batch, so that the rest of it can be let go."""
+        return table.cells(column).cast(pl.String).cast(pl.Categorical)
+
     def read(self, table: Table, column: str) -> tuple[Bools, Ints]:
         """Return which rows have a label, and the class of each of those, or UNSEEN. Tell of the others."""
         found = Categories.of(table.cells(column), self.match_case, _label_key)

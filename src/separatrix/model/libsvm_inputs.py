@@ -1,6 +1,6 @@
 """The inputs of a model that was trained on a LIBSVM file: numbered features, used as they are."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from separatrix.io.files import open_binary
 from separatrix.io.notes import counted, note
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, is_path
+from separatrix.model.batch import Batch
 
 LABEL_COLUMN = "label"
 _FIRST_BYTES = 1 << 16
@@ -35,6 +36,9 @@ class LibsvmInputs:
         file = read_libsvm_file(source, n_features=self.width, zero_based=self.index_base == 0)
         self._tell_of_ignored(file.ignored_values, str(source))
         return label_table(file.labels, str(source)), file.X
+
+    def batches(self, source: Source, target: str, options: ReadOptions) -> Iterator[Batch]:
+        yield Batch(*self.read(source, target, options))
 
     def locate(self, table: Table, name: str) -> str:
         return name

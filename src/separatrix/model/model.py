@@ -1,7 +1,8 @@
 """A trained model: from a user's rows to features, to scores, to answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,19 +10,23 @@ import numpy as np
 import polars as pl
 
 from separatrix.core.errors import InputError
+from separatrix.core.limits import MAX_CLASSES
 from separatrix.core.linear import LinearModel
 from separatrix.core.progress import report
 from separatrix.core.types import Floats, Labels
+from separatrix.features.functions import Function
 from separatrix.io.atomic import check_output
 from separatrix.io.files import PathLike
-from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source
 from separatrix.model import parts
+from separatrix.model.answers import check_count, probability_columns, top_columns, with_kept
 from separatrix.model.archive import damaged, read_archive, too_new, write_archive
+from separatrix.model.batch import Batch
 from separatrix.model.classes import Classes
 from separatrix.model.evaluation import Evaluation
 from separatrix.model.libsvm_inputs import LibsvmInputs
 from separatrix.model.links import Link
+from separatrix.model.oddities import Tally
 from separatrix.model.quantity import Quantity
 from separatrix.model.squared_error import SquaredError
 from separatrix.model.table_inputs import TableInputs
@@ -36,7 +41,8 @@ _SAVED_PARTS = ("inputs", "linear", "output", "link")
 class Model:
     """What `train` returns and `load` opens.
 
-    Methods that take `data` accept a path or a table. Their `options` are `encoding` and `decimal`.
+    Methods that take `data` accept a path or a table. Their `options` are `encoding`, `decimal`,
+    `date_order` and `sheet`.
     """
 
     inputs: TableInputs | LibsvmInputs
@@ -77,11 +83,11 @@ class Model:
 
     def predict(self, data: Source, **options: Any) -> Labels:
         """Return a label for each row, or for regression a number."""
-        return self.output.answers(self._score(data, options)[1])
+        return self.output.answers(self._all_scores(data, options))
 
     def predict_one(self, row: Mapping[Any, Any]) -> Any:
         """Return the answer for one row, given as {column: value}."""
-        return self.predict([dict(row)]).tolist()[0]
+        return self._one_row_predictor(row)
 
     def predict_proba(self, data: Source, **options: Any) -> Floats:
         """Return a row of probabilities for each row, with a column per class."""
@@ -91,25 +97,50 @@ class Model:
                 "This model has no probabilities. Train with the logistic learner, "
                 "or with --probabilities for svm and perceptron."
             )
-        return self.link(self._score(data, options)[1])
+        return self.link(self._all_scores(data, options))
 
-    def predict_table(self, data: Source, keep: Sequence[str | int] = (), **options: Any) -> pl.DataFrame:
+    def predict_table(
+        self, data: Source, keep: Sequence[str | int] = (), *, top: int | None = None, **options: Any
+    ) -> pl.DataFrame:
         """Return what `separatrix predict` writes: kept columns, `prediction`, then any probabilities."""
-        keep = [keep] if isinstance(keep, str) else keep
-        table, scores = self._score(data, options)
-        answers = {"prediction": self.output.written_answers(scores)}
-        if self.link:
-            for label, column in zip(self._as_classifier().labels, self.link(scores).T, strict=True):
-                answers[f"probability_{label}"] = pl.Series(column)
-        kept = {f"input_{name}" if name in answers else name: table[name] for name in map(table.find, keep)}
-        return pl.DataFrame(kept | answers)
+        return pl.concat(self.predict_batches(data, keep, top=top, **options), how="vertical_relaxed")
+
+    def predict_batches(
+        self, data: Source, keep: Sequence[str | int] = (), *, top: int | None = None, **options: Any
+    ) -> Iterator[pl.DataFrame]:
+        """Yield `predict_table` a part at a time, so that a file of any size needs little memory."""
+        keep = [keep] if isinstance(keep, str | int) else keep
+        if top is not None:
+            check_count("--top", top, MAX_CLASSES)
+            self._as_classifier()
+        for batch, scores in self._scored(data, options):
+            answers = {"prediction": self.output.written_answers(scores)}
+            if top:
+                answers |= top_columns(self._as_classifier(), self.link, scores, top)
+            elif self.link:
+                answers |= probability_columns(self._as_classifier(), self.link, scores)
+            yield with_kept(batch.table, keep, answers)
 
     def evaluate(self, data: Source, **options: Any) -> Evaluation | SquaredError:
         """Judge the model on labelled rows. Its `error` is the share of mistakes, or else the RMSE."""
-        table, scores = self._score(data, options)
-        labelled, truth = self.output.read(table, self.inputs.locate(table, self.output.column))
-        scores = scores[labelled]
+        cells, places, parts_of_scores = [], [], []
+        for (table, *_), scores in self._scored(data, options):
+            column = self.inputs.locate(table, self.output.column)
+            cells.append(self.output.cells(table, column).to_frame(column))
+            places.append(table.places)
+            parts_of_scores.append(scores)
+        targets = replace(
+            table, frame=pl.concat(cells, how="vertical_relaxed"), places=np.concatenate(places)
+        )
+        labelled, truth = self.output.read(targets, column)
+        scores = np.concatenate(parts_of_scores)[labelled]
         return self.output.judge(truth, self.output.decide(scores), scores, link=self.link)
+
+    def export(self, to: str, **options: Any) -> str:
+        """Return the model as "python" or "sql". For SQL, the options are `dialect`, `table` and `keep`."""
+        from separatrix.model.export import export
+
+        return export(self, to, **options)
 
     def save(self, path: PathLike) -> None:
         """Write the model to a file, whole or not at all."""
@@ -123,19 +154,44 @@ class Model:
             raise InputError("This model predicts a quantity, so it has no classes and no probabilities.")
         return self.output
 
-    def _score(self, data: Source, options: dict[str, Any]) -> tuple[Table, Floats]:
+    @cached_property
+    def _one_row_predictor(self) -> Callable[[Mapping[Any, Any]], Any]:
+        from separatrix.model.export.plain import one_row_predictor
+
+        return one_row_predictor(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out what is cached, which may be neither picklable nor right for a copy."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def _all_scores(self, data: Source, options: dict[str, Any]) -> Floats:
+        return np.concatenate([scores for _, scores in self._scored(data, options)])
+
+    def _scored(self, data: Source, options: dict[str, Any]) -> Iterator[tuple[Batch, Floats]]:
+        """Yield each batch with its scores. After the last, tell of the odd cells in all of them."""
         report("Reading the rows")
-        table, X = self.inputs.read(data, self.output.column, ReadOptions(**options))
-        report("Predicting")
-        return table, self.linear.scores(X)
+        tally, rows = Tally(), 0
+        for batch in self.inputs.batches(data, self.output.column, ReadOptions(**options)):
+            tally.add(batch.oddities)
+            yield batch, batch.scores(self.linear)
+            rows += len(batch.table)
+            report(f"Predicted {rows:,} rows")
+        tally.tell()
 
 
-def load(path: PathLike) -> Model:
-    """Open a saved model. The file holds only data, so opening it runs no code."""
+def load(path: PathLike, *, functions: Mapping[str, Function] | None = None) -> Model:
+    """Open a saved model. The file holds only data, so opening it runs no code.
+
+    A model that was trained with your own `functions` needs them again, by the same names, to predict.
+    """
+    if not isinstance(functions, Mapping | None):
+        raise InputError('functions takes a dict of names and functions, such as {"bmi": bmi}.')
     content, arrays = read_archive(path)
     try:
         model: Model = parts.build(Model, content["model"], arrays)
         if _is_consistent(model):
+            if functions and isinstance(model.inputs, TableInputs):
+                model = replace(model, inputs=replace(model.inputs, functions=dict(functions)))
             return replace(model, summary=content["summary"])
     except parts.UnknownPartError as novelty:
         raise too_new(path, str(novelty)) from None

@@ -5,15 +5,19 @@ so an older release opens every model that it can apply rightly, and refuses the
 Kinds and field names are thus part of the format: never rename one, or change a default.
 """
 
-from dataclasses import fields
+from dataclasses import Field, fields
 from typing import Any
 
 import numpy as np
 
 from separatrix.core.calibration import Calibration
 from separatrix.core.linear import LinearModel
+from separatrix.features.bends import BendFeature
 from separatrix.features.categories import CategoryFeature
+from separatrix.features.dates import CalendarFeature, DateFeature
+from separatrix.features.functions import FunctionFeature
 from separatrix.features.numbers import NumberFeature
+from separatrix.features.products import ProductFeature
 from separatrix.model.archive import Arrays
 from separatrix.model.classes import Classes
 from separatrix.model.libsvm_inputs import LibsvmInputs
@@ -26,6 +30,11 @@ KINDS: dict[str, Any] = {
     "libsvm": LibsvmInputs,
     "number": NumberFeature,
     "category": CategoryFeature,
+    "bend": BendFeature,
+    "date": DateFeature,
+    "calendar": CalendarFeature,
+    "product": ProductFeature,
+    "function": FunctionFeature,
     "classes": Classes,
     "quantity": Quantity,
     "linear": LinearModel,
@@ -50,7 +59,7 @@ def to_json(value: Any, arrays: Arrays) -> Any:
     if type(value) not in _KIND_OF:
         return value
     described = {"kind": _KIND_OF[type(value)]}
-    for field in fields(value):
+    for field in _saved_fields(value):
         item = getattr(value, field.name)
         if isinstance(item, np.ndarray) or item != field.default:
             described[field.name] = to_json(item, arrays)
@@ -72,6 +81,10 @@ def from_json(value: Any, arrays: Arrays) -> Any:
 
 def build(part: Any, described: dict[str, Any], arrays: Arrays) -> Any:
     """Make a dataclass from the descriptions of its fields."""
-    if unknown := described.keys() - {field.name for field in fields(part)}:
+    if unknown := described.keys() - {field.name for field in _saved_fields(part)}:
         raise UnknownPartError(f'a field "{min(unknown)}"')
     return part(**{name: from_json(item, arrays) for name, item in described.items()})
+
+
+def _saved_fields(part: Any) -> list[Field[Any]]:
+    return [field for field in fields(part) if field.metadata.get("saved", True)]

@@ -45,6 +45,10 @@ class Quantity:
         """Take what `Classes.judge` takes, though the answers say all there is to say."""
         return SquaredError.of(truth, decided)
 
+    def cells(self, table: Table, column: str) -> pl.Series:
+        """Return all that `read` needs of a batch, so that the rest of it can be let go."""
+        return pl.Series(table.only_numbers(column, self.unit, self.empty_words))
+
     def read(self, table: Table, column: str) -> tuple[Bools, Floats]:
         """Return which rows have a value, and those values. Tell of the others."""
         values = table.only_numbers(column, self.unit, self.empty_words)

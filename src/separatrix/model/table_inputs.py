@@ -1,20 +1,19 @@
 """The inputs of a model that was trained on a table: finding its columns again, and encoding them."""
 
-from dataclasses import dataclass, replace
-from typing import TypeAlias
-
-import numpy as np
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from separatrix.core.errors import InputError
-from separatrix.features.categories import Categories, CategoryFeature
-from separatrix.features.design import Block, Design
-from separatrix.features.numbers import NumberFeature
+from separatrix.features.design import Design
+from separatrix.features.functions import Function, FunctionFeature
 from separatrix.io.notes import counted, listed, note, quoted
 from separatrix.io.table import Table
-from separatrix.io.tables import ReadOptions, Source, read_table
+from separatrix.io.tables import ReadOptions, Source, read_batches
+from separatrix.model.batch import Batch
 from separatrix.model.libsvm_inputs import is_libsvm_file
+from separatrix.model.table_encoding import Encoder, Feature, columns_of
 
-Feature: TypeAlias = NumberFeature | CategoryFeature
+__all__ = ["Feature", "TableInputs"]
 
 
 @dataclass(frozen=True)
@@ -22,15 +21,20 @@ class TableInputs:
     columns: tuple[str, ...]  # All of the training table's, in order, for files that have no header.
     has_header: bool
     features: tuple[Feature, ...]
+    # The code of each FunctionFeature, by name. A model file holds no code, so `load` is given it again.
+    functions: Mapping[str, Function] = field(default_factory=dict, compare=False, metadata={"saved": False})
 
     @property
     def width(self) -> int:
         return sum(feature.width for feature in self.features)
 
-    def read(self, source: Source, target: str, options: ReadOptions) -> tuple[Table, Design]:
-        """Return the table, with its columns named as in training, and its features."""
+    def batches(self, source: Source, target: str, options: ReadOptions) -> Iterator[Batch]:
+        """Yield the rows a part at a time, with their features."""
+        self._require_functions()
         try:
-            return self._read(source, target, options)
+            tables = read_batches(source, self.columns if self.has_header else None, options)
+            for position, table in enumerate(tables):
+                yield self._encode(table, target, is_first=position == 0)
         except InputError:
             if is_libsvm_file(source):
                 raise InputError(
@@ -38,12 +42,26 @@ class TableInputs:
                 ) from None
             raise
 
-    def _read(self, source: Source, target: str, options: ReadOptions) -> tuple[Table, Design]:
-        table = read_table(source, self.columns if self.has_header else None, options)
-        needed = [feature.column for feature in self.features]
+    def _encode(self, table: Table, target: str, *, is_first: bool) -> Batch:
+        needed = dict.fromkeys(column for feature in self.features for column in columns_of(feature))
         if not table.has_header or not (self.has_header or all(map(table.match, needed))):
-            table = self._named_by_position(table, target)
-        return table, Design([_encode(f, table, self.locate(table, f.column)) for f in self.features])
+            named = self._named_by_position(table, target)
+            if is_first and self.has_header != table.has_header:
+                note(
+                    f"{table.source}: only one of this and the training data has a header; matched by position."
+                )
+            table = named
+        encoder = Encoder(table, {name: self.locate(table, name) for name in needed}, self.functions)
+        return Batch(table, Design([encoder.encode(feature) for feature in self.features]), encoder.oddities)
+
+    def _require_functions(self) -> None:
+        names = [feature.column for feature in self.features if isinstance(feature, FunctionFeature)]
+        if missing := [name for name in names if not callable(self.functions.get(name))]:
+            raise InputError(
+                f"This model needs your own Python code for {listed([quoted(name) for name in missing])}, and "
+                f"a model file holds only the name. Open it in Python, with "
+                f"sx.load(path, functions={{{quoted(missing[0])}: your_function}})."
+            )
 
     def locate(self, table: Table, name: str) -> str:
         """Return the column of `table` that is the training table's column `name`."""
@@ -65,36 +83,6 @@ class TableInputs:
                 f"{len(self.columns)}, or {len(self.columns) - 1} without the target. As {which} has "
                 f"no header, they must be in the order of training: {listed(self.columns)}."
             )
-        if self.has_header != table.has_header:
-            note(f"{table.source}: only one of this and the training data has a header; matched by position.")
         return replace(
             table, frame=frame.rename(dict(zip(frame.columns, names, strict=True))), has_header=True
         )
-
-
-def _encode(feature: Feature, table: Table, column: str) -> Block:
-    if isinstance(feature, NumberFeature):
-        return _encode_numbers(feature, table, column)
-    categories = Categories.of(table.cells(column), feature.match_case)
-    block = feature.encode(categories)
-    if (unseen := block.value == 0).any():
-        names = [_shown(categories, code) for code in np.unique(categories.codes[unseen])]
-        note(
-            f"{table.source}: column {quoted(column)} holds values not met in training "
-            f"({listed(names)}) in {counted(int(unseen.sum()), 'row')}. They add nothing to the score."
-        )
-    return block
-
-
-def _encode_numbers(feature: NumberFeature, table: Table, column: str) -> Block:
-    values = table.only_numbers(column, feature.unit, feature.empty_words)
-    if not feature.flags_empty and (count := int(np.isnan(values).sum())):
-        note(
-            f"{table.source}: column {quoted(column)} has {counted(count, 'empty cell')}, and had none "
-            f"in training. Used its training mean, {feature.mean:.4g}."
-        )
-    return feature.encode(values)
-
-
-def _shown(categories: Categories, code: int) -> str:
-    return quoted(categories.spellings[code][0]) if categories.keys[code] else "an empty cell"

@@ -1,0 +1,160 @@
+"""Reading a table's cells as a model's features say, and marking those that training never showed."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from separatrix.core.errors import InputError
+from separatrix.core.types import Bools, Floats
+from separatrix.features.bends import BendFeature
+from separatrix.features.categories import Categories, CategoryFeature
+from separatrix.features.dates import CalendarFeature, DateFeature, seconds_of_serials
+from separatrix.features.design import AnyBlock
+from separatrix.features.functions import Function, FunctionFeature, results_of
+from separatrix.features.numbers import NumberFeature
+from separatrix.features.products import ProductFeature
+from separatrix.io.notes import quoted
+from separatrix.io.table import Table
+from separatrix.model.oddities import Oddity, Remark
+
+Feature: TypeAlias = (
+    NumberFeature
+    | BendFeature
+    | CategoryFeature
+    | DateFeature
+    | CalendarFeature
+    | ProductFeature
+    | FunctionFeature
+)
+
+# A value is far outside the training range if it lies beyond an end by this share of the range.
+FAR_SHARE = 0.5
+_LAST_SERIAL = 2_958_465  # The last day of the year 9999.
+
+
+def columns_of(feature: Feature) -> list[str]:
+    """Return the columns of the table that a feature reads."""
+    if isinstance(feature, ProductFeature):
+        return list(dict.fromkeys(factor.column for factor in feature.factors))
+    if isinstance(feature, FunctionFeature):
+        return [*(number.column for number in feature.numbers), *feature.texts]
+    return [feature.column]
+
+
+def usual_range(feature: NumberFeature | DateFeature) -> tuple[float, float]:
+    """Return the ends beyond which a value is far outside the range of training."""
+    if feature.low is None or feature.high is None:
+        return -np.inf, np.inf
+    margin = FAR_SHARE * (feature.high - feature.low)
+    return feature.low - margin, feature.high + margin
+
+
+def written_date(seconds: float) -> str:
+    """
+    >>> written_date(86_400.0)
+    '1970-01-02'
+    """
+    return str(np.datetime64(int(np.clip(seconds, -1e15, 1e15)), "s").astype("datetime64[D]"))
+
+
+class Encoder:
+    """Encodes one table. A column is read once, however many features it feeds."""
+
+    def __init__(self, table: Table, located: Mapping[str, str], functions: Mapping[str, Function]) -> None:
+        """`located` gives this table's name for each column of training."""
+        self._table, self._located, self._functions = table, located, functions
+        self._read: dict[tuple[Any, ...], Any] = {}
+        self.oddities: list[Oddity] = []
+
+    def encode(self, feature: Feature) -> AnyBlock:
+        if isinstance(feature, ProductFeature):
+            return feature.encode([self._values(factor) for factor in feature.factors])
+        if isinstance(feature, FunctionFeature):
+            results = self._results(feature)
+            self._mark_numbers(feature.result, results, f"the function {quoted(feature.column)}", None)
+            return feature.encode(results)
+        values, column = self._values(feature), self._located[feature.column]
+        if isinstance(feature, CategoryFeature):
+            fate = "count as one of its rare values" if feature.rare else "add nothing to the score"
+            opening = f"column {quoted(column)} holds values not met in training"
+            self._mark(feature.unseen(values), self._table[column], opening, "in ", "row", f". They {fate}.")
+        elif isinstance(feature, NumberFeature | DateFeature):
+            self._mark_numbers(feature, values, f"column {quoted(column)}", self._table[column])
+        return feature.encode(values)
+
+    def _values(self, feature: Feature) -> Any:
+        column = self._located[feature.column]
+        if isinstance(feature, NumberFeature | BendFeature):
+            return self._once(self._table.only_numbers, column, feature.unit, feature.empty_words)
+        if isinstance(feature, DateFeature | CalendarFeature):
+            return self._once(self._dates, column, feature.order, feature.serial)
+        assert isinstance(feature, CategoryFeature)
+        return self._once(self._categories, column, feature.match_case)
+
+    def _once(self, read: Callable[..., Any], *arguments: Any) -> Any:
+        if (key := (read.__name__, *arguments)) not in self._read:
+            self._read[key] = read(*arguments)
+        return self._read[key]
+
+    def _categories(self, column: str, match_case: bool) -> Categories:
+        return Categories.of(self._table.cells(column), match_case)
+
+    def _dates(self, column: str, order: str | None, serial: bool) -> Floats:
+        table = self._table
+        order = table.date_order or order  # Only the user's own word overrides that of training.
+        seconds, strays, _ = table.dates(column, order)
+        if serial and strays.any():
+            days = table.numbers(column).values
+            are_days = strays & (days >= 0) & (days <= _LAST_SERIAL)
+            seconds, strays = np.where(are_days, seconds_of_serials(days), seconds), strays & ~are_days
+        if strays.any():
+            kind, other = (f"a {order} date", ", or pass --date-order") if order else ("a date", "")
+            raise InputError(
+                f"{table.describe_first(column, strays)}, but the model needs {kind}. "
+                f"Fix the cell, or empty it{other}."
+            )
+        return seconds
+
+    def _results(self, feature: FunctionFeature) -> Floats:
+        cells = {number.column: self._values(number).tolist() for number in feature.numbers}
+        for name in feature.texts:
+            cells[name] = self._table.cells(self._located[name]).cast(pl.String).fill_null("").to_list()
+        rows = (
+            _Row(feature.column, {name: column[i] for name, column in cells.items()})
+            for i in range(len(self._table))
+        )
+        return results_of(feature.column, self._functions[feature.column], rows, self._table.place)
+
+    def _mark_numbers(
+        self, feature: NumberFeature | DateFeature, values: Floats, subject: str, cells: pl.Series | None
+    ) -> None:
+        written = written_date if isinstance(feature, DateFeature) else "{:.7g}".format
+        if not feature.flags_empty:
+            mean = written(feature.mean) if isinstance(feature, DateFeature) else f"{feature.mean:.4g}"
+            closing = f", and had none in training. Used its training mean, {mean}."
+            self._mark(np.isnan(values), None, f"{subject} has", "", "empty cell", closing)
+        if feature.low is not None and feature.high is not None:
+            least, most = usual_range(feature)
+            opening = f"{subject} holds values far outside the training range"
+            closing = (
+                f". Training met {written(feature.low)} to {written(feature.high)}, so trust those less."
+            )
+            self._mark((values < least) | (values > most), cells, opening, "in ", "row", closing)
+
+    def _mark(self, rows: Bools, cells: pl.Series | None, opening: str, *rest: str) -> None:
+        if rows.any():
+            self.oddities.append(Oddity(Remark(f"{self._table.source}: {opening}", *rest), rows, cells))
+
+
+class _Row(dict[str, Any]):
+    def __init__(self, function: str, cells: dict[str, Any]) -> None:
+        super().__init__(cells)
+        self._function = function
+
+    def __missing__(self, column: str) -> Any:
+        raise InputError(
+            f"The function {quoted(self._function)} asks for column {quoted(column)}, which it never read in "
+            f"training. Supply the function that the model was trained with, or train again."
+        )

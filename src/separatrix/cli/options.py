@@ -4,10 +4,23 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-DataFile = Annotated[str, Argument(metavar="DATA", help="A CSV, TSV or LIBSVM file, plain or compressed.")]
+DataFile = Annotated[
+    str,
+    Argument(
+        metavar="DATA",
+        help="A table (CSV, TSV, JSON Lines, Parquet, Excel), a LIBSVM file, a folder, or - for stdin.",
+    ),
+]
 ModelFile = Annotated[str, Argument(metavar="MODEL", help="A model that `train -o` saved.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The text encoding of DATA, such as cp1252.")]
 Decimal = Annotated[
     str | None, Option(metavar="point|comma", help="The decimal mark, if DATA leaves it in doubt.")
+]
+DateOrder = Annotated[
+    str | None,
+    Option(metavar="day-first|month-first", help="How to read 03/04/2024, if DATA leaves it in doubt."),
+]
+Sheet = Annotated[
+    str | None, Option(metavar="NAME", help="The sheet of a workbook: its name, or its number.")
 ]

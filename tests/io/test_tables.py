@@ -8,7 +8,7 @@ import pytest
 from workflow.sample_tables import written
 
 from separatrix import DataWarning, InputError
-from separatrix.io import delimited
+from separatrix.io import records
 from separatrix.io.tables import ReadOptions, read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
@@ -122,7 +122,7 @@ def test_unusable_files_are_refused(read, text, cause):
 
 
 def test_a_cell_over_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_CELL_CHARACTERS", 100)
+    monkeypatch.setattr(records, "MAX_CELL_CHARACTERS", 100)
     with pytest.raises(InputError, match=r"line 6.*over the limit"):
         read(f"{CLEAN}5,{'x' * 101},a\n")
 

@@ -1,4 +1,4 @@
-"""Finding the table in a text file: its separator, its first line, and whether that line is a header."""
+"""Finding the table in a text file or a sheet: its separator, its first row, and whether that is a header."""
 
 import re
 from collections import Counter
@@ -9,11 +9,13 @@ from itertools import islice
 import numpy as np
 
 from separatrix.features.spelling import key_of, means_no_number, name_key
+from separatrix.io.notes import counted, note, quoted
 from separatrix.io.records import Record, split_records
+from separatrix.io.table import refuse_repeated_names, unnamed
 
 # A tie goes to the earlier. The comma is last, as it also turns up inside cells and numbers.
 _SEPARATORS = ("\t", ";", "|", ",")
-_SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
 _NUMBER = re.compile(r"[-+]?[$€£]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?%?")
 
@@ -30,7 +32,7 @@ def find_layout(lines: Sequence[str], expected_names: Collection[str] | None) ->
 
     `expected_names` are some that its header should hold, or None if it should have no header.
     """
-    names = set(map(name_key, expected_names or ())) - {""}
+    names = _keys(expected_names)
     samples = {separator: _sample(lines, separator) for separator in _SEPARATORS}
     samples = {separator: rows for separator, rows in samples.items() if rows}
     if len(samples) < len(_SEPARATORS):  # Nothing but separators.
@@ -39,7 +41,12 @@ def find_layout(lines: Sequence[str], expected_names: Collection[str] | None) ->
     rows = samples[separator]
     if _merit(rows, names) == (0, 0) and _merit(spaced := _sample(lines, " "), names)[1] == len(spaced):
         separator, rows = " ", spaced
+    return Layout(separator, *find_first_row(rows, expected_names))
 
+
+def find_first_row(rows: list[Record], expected_names: Collection[str] | None) -> tuple[Record, bool]:
+    """Return which of the top rows that are not blank begins the table, and whether it is a header."""
+    names = _keys(expected_names)
     width, usually_filled = _usual_width(rows), sorted(row.filled() for row in rows)[len(rows) // 2]
     top = rows[:_MOST_TITLE_ROWS]
     in_table = [not _is_title(row, width, usually_filled) for row in top]
@@ -48,13 +55,27 @@ def find_layout(lines: Sequence[str], expected_names: Collection[str] | None) ->
     best = max(range(len(top)), key=lambda i: (named[i], in_table[i]))
     # Below the first row, a name that several rows hold is a value that happens to match.
     if named[best] and (best == start or named.count(named[best]) <= 2):
-        return Layout(separator, top[best], has_header=True)
-    has_header = _is_header(rows[start], rows[start + 1 :], by_default=expected_names is not None)
-    return Layout(separator, rows[start], has_header)
+        return top[best], True
+    return rows[start], _is_header(rows[start], rows[start + 1 :], by_default=expected_names is not None)
+
+
+def tell_of_title(source: str, title: Sequence[str]) -> None:
+    if title:
+        note(f"{source}: skipped {counted(len(title), 'line')} above the table, from {quoted(title[0])}.")
+
+
+def column_names(first_row: Sequence[str], has_header: bool, source: str) -> list[str]:
+    names = [name if has_header and name else unnamed(position) for position, name in enumerate(first_row)]
+    refuse_repeated_names(names, source)
+    return names
+
+
+def _keys(names: Collection[str] | None) -> set[str]:
+    return set(map(name_key, names or ())) - {""}
 
 
 def _sample(lines: Sequence[str], separator: str) -> list[Record]:
-    return list(islice(filter(Record.filled, split_records(lines, separator)), _SAMPLE_ROWS))
+    return list(islice(filter(Record.filled, split_records(lines, separator)), SAMPLE_ROWS))
 
 
 def _usual_width(rows: list[Record]) -> int:

@@ -17,31 +17,35 @@ class Record(NamedTuple):
 
 def split_records(lines: Sequence[str], separator: str, start: int = 0) -> Iterator[Record]:
     """Yield the rows from line `start` on, with the spaces around each cell removed."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
-    while start < len(lines):
-        cells, length = _split_one(lines, start, separator)
-        yield Record(start, [cell.strip() for cell in cells])
-        start += length
+    while start < len(lines) and (found := split_record(lines, start, separator, more_follows=False)):
+        yield Record(start, found[0])
+        start += found[1]
 
 
-def _split_one(lines: Sequence[str], start: int, separator: str) -> tuple[list[str], int]:
-    """Return the cells of one row, and how many lines it takes."""
+def split_record(
+    lines: Sequence[str], start: int, separator: str, more_follows: bool
+) -> tuple[list[str], int] | None:
+    """Return the cells of one row and how many lines it takes, or None if the lines that follow decide."""
     line = lines[start]
     if '"' not in line:
-        return line.split(None if separator == " " else separator), 1
+        return [cell.strip() for cell in line.split(None if separator == " " else separator)], 1
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     rest = (lines[i] + "\n" for i in range(start, len(lines)))
     reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         cells = next(reader)
     except csv.Error:
+        if more_follows and start + reader.line_num == len(lines):
+            return None
         return _split_with_stray_quotes(line, separator), 1
     # Two stray quotes can look like one cell with line breaks, but then each line is a whole row.
-    spanned = lines[start : start + reader.line_num]
-    if len(spanned) > 1 and len(cells) > 1:
-        widths = {len(_split_with_stray_quotes(line, separator)) for line in spanned if line.strip()}
-        if len(widths) == 1 and widths.pop() >= len(cells):
-            return _split_with_stray_quotes(line, separator), 1
-    return cells, len(spanned)
+    if reader.line_num > 1 and len(cells) > 1:
+        alone = _split_with_stray_quotes(line, separator)
+        spanned = filter(str.strip, lines[start + 1 : start + reader.line_num])
+        widths = (len(_split_with_stray_quotes(other, separator)) for other in spanned)
+        if len(alone) >= len(cells) and all(width == len(alone) for width in widths):
+            return alone, 1
+    return [cell.strip() for cell in cells], reader.line_num
 
 
 def _split_with_stray_quotes(line: str, separator: str) -> list[str]:
@@ -59,4 +63,4 @@ def _split_with_stray_quotes(line: str, separator: str) -> list[str]:
         else:
             cells.append(pieces[position])
             position += 1
-    return cells
+    return [cell.strip() for cell in cells]

@@ -1,33 +1,43 @@
 """One door for every kind of table: a file, or a Polars, pandas or Arrow table, or Python rows."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import polars as pl
 
 from separatrix.core.errors import InputError
+from separatrix.io import records
+from separatrix.io.columnar import read_columnar
 from separatrix.io.date_rules import DAY_FIRST, MONTH_FIRST
 from separatrix.io.delimited import read_delimited
-from separatrix.io.files import DECOMPRESSORS, PathLike
+from separatrix.io.files import DECOMPRESSORS, PathLike, can_read_again, name_of, open_binary
+from separatrix.io.frames import read_frame
+from separatrix.io.json_lines import read_json_lines
 from separatrix.io.notes import quoted
-from separatrix.io.table import Table, refuse_repeated_names
+from separatrix.io.table import Table
 from separatrix.io.written_numbers import DecimalMark
 
-# A path, a Polars, pandas or Arrow table, a dict of columns, or a list of dicts.
+# A path, "-" for standard input, a Polars, pandas or Arrow table, a dict of columns, or a list of dicts.
 Source: TypeAlias = Any
 
-_IN_MEMORY = "The table"
 _DECIMAL_MARKS: dict[str | None, DecimalMark | None] = {None: None, "point": ".", "comma": ","}
-_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".feather", ".json", ".jsonl", ".zip", ".tar", ".sx"}
+_SIGNATURES = {
+    "Parquet": rb"PAR1\x15",
+    "Arrow": rb"ARROW1\x00",
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "JSON": rb'(\xef\xbb\xbf)?\s*\[?\s*\{\s*"[^"]*"\s*:',
+}
+_KINDS = {".json": "JSON", ".jsonl": "JSON", ".ndjson": "JSON", ".parquet": "Parquet", ".xlsx": "workbook"}
+_NO_TABLES = {".tar", ".tgz", ".7z", ".rar", ".zst", ".pdf", ".docx", ".numbers", ".npy", ".npz", ".sx"}
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What a text file may not show by itself."""
+    """What a file may not show by itself."""
 
     encoding: str = "utf-8"
     decimal: str | None = None  # "point" or "comma"
@@ -47,71 +57,75 @@ def is_path(source: Source) -> bool:
 
 def read_table(source: Source, expected_names: Collection[str] | None, options: ReadOptions) -> Table:
     """Read a table. The names that it should hold, or None for no header, help to find a file's layout."""
-    decimal = _DECIMAL_MARKS[options.decimal]
-    if is_path(source):
-        _refuse_other_formats(source)
-        table = read_delimited(source, expected_names, options.encoding, decimal)
-    else:
-        frame = _to_polars(source).with_columns(pl.col(pl.String).str.strip_chars())
-        table = Table(frame, _IN_MEMORY, np.arange(1, frame.height + 1), decimal=decimal)
-    if len(table) == 0:
-        raise InputError(f"{table.source}: there are no rows of data.")
-    return replace(table, date_order=options.date_order)
+    [table] = _read(source, expected_names, options, whole=True)
+    return table
 
 
 def read_batches(
     source: Source, expected_names: Collection[str] | None, options: ReadOptions
 ) -> Iterator[Table]:
-    """Yield the rows that `read_table` gives, a part at a time."""
-    yield read_table(source, expected_names, options)
+    """Yield the rows that `read_table` gives, in batches of bounded size. Read to the end for all the notes.
+
+    A small file, a workbook and a table in memory are one batch.
+    """
+    return _read(source, expected_names, options, whole=not (is_path(source) and can_read_again(source)))
 
 
-def _refuse_other_formats(path: PathLike) -> None:
+def _read(
+    source: Source, expected_names: Collection[str] | None, options: ReadOptions, *, whole: bool
+) -> Iterator[Table]:
+    tables = _read_file(source, expected_names, options, whole) if is_path(source) else [read_frame(source)]
+    habits: dict[tuple[str, str], str] = {}
+    rows = 0
+    for table in filter(len, tables):
+        rows += len(table)
+        if is_path(source):
+            _refuse_long_cells(table)
+        decimal = _DECIMAL_MARKS[options.decimal]
+        yield replace(table, decimal=decimal, date_order=options.date_order, habits=None if whole else habits)
+    if not rows:
+        raise InputError(f"{name_of(source) if is_path(source) else 'The table'}: there are no rows of data.")
+
+
+def _read_file(
+    path: PathLike, expected_names: Collection[str] | None, options: ReadOptions, whole: bool
+) -> Iterable[Table]:
+    kind = _kind_of(path)
+    if kind == "workbook":
+        from separatrix.io.workbooks import read_workbook  # Other files do without its libraries.
+
+        return [read_workbook(path, expected_names, options.sheet)]
+    if options.sheet is not None:
+        raise InputError(f"{name_of(path)}: this is not a workbook, so it has no sheets. Leave out --sheet.")
+    if kind == "JSON":
+        return read_json_lines(path, options.encoding, whole=whole)
+    if kind:
+        return read_columnar(path, kind, whole=whole)
+    return read_delimited(path, expected_names, options.encoding, whole=whole)
+
+
+def _kind_of(path: PathLike) -> str | None:
+    """Judge by the first bytes, as names mislead and pipes have none, then by the name. None is delimited text."""
     name = Path(Path(path).name.lower())
     suffix = name.with_suffix("").suffix if name.suffix in DECOMPRESSORS else name.suffix
-    if suffix in _OTHER_FORMATS:
-        raise InputError(f"{path}: {suffix} files cannot be read as data. Give a CSV, TSV or LIBSVM file.")
+    if suffix in _NO_TABLES:
+        raise InputError(
+            f"{path}: {suffix} files cannot be read as a table. "
+            f"Give a CSV, TSV, JSON Lines, Parquet, Excel or LIBSVM file."
+        )
+    if can_read_again(path):
+        with open_binary(path) as stream:
+            start = stream.read(1000)
+        kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), None)
+        if kind and not (kind == "JSON" and suffix == ".tsv"):  # There, a cell may hold bare JSON.
+            return kind
+    return _KINDS.get(suffix)
 
 
-def _to_polars(source: Source) -> pl.DataFrame:
-    if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        return source.lazy().collect()
-    if hasattr(source, "iloc") and hasattr(source, "columns"):
-        refuse_repeated_names([str(name) for name in source.columns], _IN_MEMORY)
-        return pl.DataFrame({str(name): _from_pandas(column) for name, column in source.items()})
-    if isinstance(source, list) and all(isinstance(row, Mapping) for row in source):
-        names = dict.fromkeys(name for row in source for name in row)
-        source = {name: [row.get(name) for row in source] for name in names}
-    try:
-        if isinstance(source, Mapping):
-            return pl.DataFrame({str(name): _from_python(values) for name, values in source.items()})
-        if hasattr(source, "__arrow_c_stream__"):
-            return pl.DataFrame(source)
-    except (TypeError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"{_IN_MEMORY} cannot be read: {error}") from None
-    raise InputError(
-        f"Expected a path, a Polars, pandas or Arrow table, a dict of columns or a list of dicts, "
-        f"not {type(source).__name__}. For arrays, use an estimator such as LogisticRegression."
-    )
-
-
-def _from_pandas(column: Any) -> pl.Series:
-    """Convert by way of NumPy, as Polars' own conversion needs PyArrow and refuses mixed columns."""
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        return pl.Series(column.to_numpy())
-    cells = _from_python(column.astype(object).where(column.notna(), None).tolist())
-    is_category = column.dtype.name == "category" and (cells.dtype == pl.String or cells.dtype.is_numeric())
-    return cells.cast(pl.String).cast(pl.Categorical) if is_category else cells
-
-
-def _from_python(values: Any) -> pl.Series:
-    if isinstance(values, str):
-        raise TypeError("each column must be a list of values. For one row, use predict_one.")
-    try:
-        cells = pl.Series(values)
-        if cells.dtype != pl.Object:
-            return cells
-    except (TypeError, OverflowError):
-        pass
-    # Mixed types are read as a file's cells would be.
-    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+def _refuse_long_cells(table: Table) -> None:
+    limit = records.MAX_CELL_CHARACTERS
+    if table.frame.estimated_size() > limit:
+        for name in table.frame.select(pl.col(pl.String)).columns:
+            if (too_long := table[name].str.len_bytes() > limit).any():
+                place = table.describe_first(name, too_long.fill_null(False).to_numpy())
+                raise InputError(f"{place}, which is over the limit of {limit:,} bytes.")

@@ -43,6 +43,15 @@ class Readings(NamedTuple):
         return np.where(np.isnan(first), second, first)
 
 
+def beyond_doubt(number: str) -> str:
+    """Spell a typed number so that it cannot be taken for grouped thousands among written ones.
+
+    >>> beyond_doubt("1.234"), beyond_doubt("1.25")
+    ('1.2340', '1.25')
+    """
+    return number + "0" if number[-4:-3] == "." and "e" not in number else number
+
+
 def _read(text: pl.Series, mark: str, other_mark: str) -> Floats:
     gap = rf"[{other_mark} '\u2019]"
     # Thousands, or lakhs and crores.

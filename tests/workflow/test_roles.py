@@ -7,7 +7,7 @@ from workflow.sample_tables import customers, written
 
 import separatrix as sx
 from separatrix.io.tables import ReadOptions, read_table
-from separatrix.workflow.roles import read_column
+from separatrix.roles.guess import read_column
 
 ROWS = 200
 RANDOM = np.random.default_rng(0)

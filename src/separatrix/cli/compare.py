@@ -3,7 +3,7 @@
 import json
 
 from separatrix.cli import data_options as reading
-from separatrix.cli.options import DataFile, Decimal, Encoding, Json
+from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, Sheet
 from separatrix.cli.status import working
 
 
@@ -17,9 +17,16 @@ def compare(
     seed: reading.Seed = 0,
     number: reading.Number = None,
     category: reading.Category = None,
+    date: reading.Date = None,
+    text: reading.Text = None,
     ignore: reading.Ignore = None,
+    bends: reading.Bends = None,
+    degree: reading.Degree = 1,
+    interact: reading.Interact = None,
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
+    date_order: DateOrder = None,
+    sheet: Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Cross-validate every suitable learner on the same folds, and say which are really better."""
@@ -36,9 +43,16 @@ def compare(
             seed=seed,
             number=number or (),
             category=category or (),
+            date=date or (),
+            text=text or (),
             ignore=ignore or (),
+            bends=bends,
+            degree=degree,
+            interact=interact or (),
             encoding=encoding,
             decimal=decimal,
+            date_order=date_order,
+            sheet=sheet,
         ).to_dict()
     if as_json:
         print(json.dumps({**result, "notes": notes}))

@@ -21,4 +21,16 @@ Folds = Annotated[int | None, Option(metavar="N", help="How many folds to test o
 Seed = Annotated[int, Option(metavar="N", help="Shuffles the folds.")]
 Number = Annotated[list[str] | None, Option(metavar="COL", help="Read as numbers. Repeatable.")]
 Category = Annotated[list[str] | None, Option(metavar="COL", help="Read as categories. Repeatable.")]
+Date = Annotated[list[str] | None, Option(metavar="COL", help="Read as dates. Repeatable.")]
+Text = Annotated[list[str] | None, Option(metavar="COL", help="Read as free text. Repeatable.")]
 Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Leave out. Repeatable.")]
+Bends = Annotated[
+    bool | None,
+    Option(
+        "--bends/--no-bends", help="Let numbers have curved effects. By default, only if that tests better."
+    ),
+]
+Degree = Annotated[int, Option(metavar="N", help="Add the numbers' powers and products, up to this degree.")]
+Interact = Annotated[
+    list[str] | None, Option(metavar="A:B", help="Add the product of these columns. Repeatable.")
+]

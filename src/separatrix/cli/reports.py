@@ -14,7 +14,13 @@ from separatrix.io.notes import counted, listed, shortened
 Result = dict[str, Any]
 
 _MOST_COLUMNS_SHOWN = 50
-_ROLE_STYLES = {"number": "cyan", "category": "magenta", "left out": "yellow"}
+_ROLE_STYLES = {
+    "number": "cyan",
+    "category": "magenta",
+    "date": "blue",
+    "text": "green",
+    "left out": "yellow",
+}
 
 
 class _Measure(NamedTuple):
@@ -47,6 +53,8 @@ def show_training(summary: Result, inference: object, data: str, saved_as: str |
         low, high = (amount(end(tuning["tried"])) for end in (min, max))
         folds = "each fold that was large enough" if None in tuning["chosen_by_fold"] else "each fold"
         say(f"Tuned {tuning['parameter']} from {low} to {high}, and afresh inside {folds}.")
+    if summary["bends"]:
+        say(f"Effects may bend, for {listed([shortened(name) for name in summary['bends']])}.")
     if inference:
         say()
         for line in str(inference).splitlines():
@@ -74,7 +82,10 @@ def show_training(summary: Result, inference: object, data: str, saved_as: str |
 def show_data(summary: Result, data: str) -> None:
     columns = summary["columns"]
     breadth = counted(len(columns) + 1, "column") if columns else counted(summary["features"], "feature")
-    say(text(Path(data).name, "bold"), f": {counted(summary['rows'], 'row')}, {breadth}")
+    say(
+        text("Standard input" if data == "-" else Path(data).name, "bold"),
+        f": {counted(summary['rows'], 'row')}, {breadth}",
+    )
     say("Predicting ", text(summary["target"], "bold"), _describe_target(summary))
 
 
@@ -119,7 +130,9 @@ def _show_columns(columns: list[dict[str, str]]) -> None:
     if len(columns) > _MOST_COLUMNS_SHOWN:  # Those left out matter most.
         shown = sorted(columns, key=lambda column: column["role"] != "left out")[: _MOST_COLUMNS_SHOWN // 2]
     heading = [text(word, "dim") for word in ("Column", "Role", "Values")]
-    rows = [[text(c["name"]), text(c["role"], _ROLE_STYLES[c["role"]]), text(c["detail"])] for c in shown]
+    rows = [
+        [text(c["name"]), text(c["role"], _ROLE_STYLES.get(c["role"], "")), text(c["detail"])] for c in shown
+    ]
     show_grid([heading, *rows])
     if hidden := Counter(c["role"] for c in columns) - Counter(c["role"] for c in shown):
         roles = ", ".join(f"{role}: {count:,}" for role, count in hidden.items())
@@ -159,6 +172,10 @@ def _show_verdict(summary: Result) -> None:
     else:
         baseline, is_better = "the commonest class", high < summary["baseline_error"]
         outlook = f"{percent(1 - high)} to {percent(1 - low)} right"
+    if suspects := [shortened(leak["name"]) for leak in summary["leaks"] if not leak["left_out"]]:
+        say(
+            text(f"These figures hold only if {listed(suspects)} will be known before the outcome.", "yellow")
+        )
     if is_better:
         rows = "new groups" if summary["group"] else "later rows" if summary["time"] else "new rows"
         say(f"On {rows} like these, expect {outlook}.")

@@ -8,7 +8,7 @@ from typer import Option
 
 from separatrix.cli import data_options as reading
 from separatrix.cli import learner_options as learning
-from separatrix.cli.options import DataFile, Decimal, Encoding, Json
+from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, Sheet
 from separatrix.cli.status import working
 
 
@@ -40,9 +40,16 @@ def train(
     seed: reading.Seed = 0,
     number: reading.Number = None,
     category: reading.Category = None,
+    date: reading.Date = None,
+    text: reading.Text = None,
     ignore: reading.Ignore = None,
+    bends: reading.Bends = None,
+    degree: reading.Degree = 1,
+    interact: reading.Interact = None,
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
+    date_order: DateOrder = None,
+    sheet: Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Tune and train a model, and cross-validate the method that made it."""
@@ -79,9 +86,16 @@ def train(
             seed=seed,
             number=number or (),
             category=category or (),
+            date=date or (),
+            text=text or (),
             ignore=ignore or (),
+            bends=bends,
+            degree=degree,
+            interact=interact or (),
             encoding=encoding,
             decimal=decimal,
+            date_order=date_order,
+            sheet=sheet,
             **{name: value for name, value in options.items() if value is not None},
         )
         if output is not None:

@@ -93,11 +93,28 @@ class Design:
             product += block @ weights[start : start + block.width]
         return product
 
+    @property
+    def is_dense(self) -> bool:
+        stored = sum(b.values.size if isinstance(b, DenseBlock) else len(b.value) for _, b in self.placed)
+        return self.shape[0] * self.shape[1] <= _DENSE_RATIO * stored
+
     def to_matrix(self) -> Data:
         """Return a matrix for a learner: CSR if categories or words make it wide, else dense."""
+        return self.to_dense() if self.is_dense else self.to_sparse()
+
+    def to_dense(self) -> Floats:
+        matrix, rows = np.zeros(self.shape), np.arange(self.shape[0])
+        for start, block in self.placed:
+            if isinstance(block, DenseBlock):
+                matrix[:, start : start + block.width] = block.values
+            elif block.width:
+                at = rows if isinstance(block, Block) else np.repeat(rows, np.diff(block.starts))
+                matrix[at, start + block.index] = block.value
+        return matrix
+
+    def to_sparse(self) -> Data:
         from scipy.sparse import csr_matrix, hstack
 
-        parts = [block.to_sparse() for _, block in self.placed]
+        parts = [block.to_sparse() for _, block in self.placed if block.width]
         pieces = [csr_matrix((p.value, p.index, p.starts), (len(p), p.width)) for p in parts]
-        matrix = pieces[0] if len(pieces) == 1 else hstack(pieces, format="csr")
-        return matrix.toarray() if np.prod(self.shape) <= _DENSE_RATIO * matrix.nnz else matrix
+        return pieces[0] if len(pieces) == 1 else hstack(pieces, format="csr", dtype=np.float64)

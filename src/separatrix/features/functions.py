@@ -61,7 +61,8 @@ def results_of(name: str, function: Function, rows: Iterable[Row], place: Callab
             raise
         except Exception as error:
             raise InputError(
-                f'{place(position)}: the function "{name}" raised {error!r}. Make it return None for such rows.'
+                f'{place(position)}: the function "{name}" raised {error!r}. '
+                f"Make it return None for such rows."
             ) from error
         result = math.nan if result is None else result
         if not isinstance(result, Real | Decimal | np.bool_) or abs(float(result)) > MAX_MAGNITUDE:

@@ -1,6 +1,7 @@
 """A column of numbers as features."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -35,12 +36,22 @@ class NumberFeature:
         flags_empty = len(known) < int(np.count_nonzero(rows))
         if len(known) == 0:
             return cls(column, 0.0, 1.0, flags_empty)
-        low, high = float(known.min()), float(known.max())
-        if (spread := high - low) == 0:
-            # The deviation of a constant is rounding noise, and dividing by it would magnify other rows.
-            return cls(column, low, 1.0, flags_empty, low=low, high=high)
-        deviation = float((known / spread).std()) * spread  # Squares of 1e-200 would vanish.
-        return cls(column, float(known.mean()), deviation, flags_empty, low=low, high=high)
+        return replace(cls.fit_each([column], known[None])[0], flags_empty=flags_empty)
+
+    @classmethod
+    def fit_each(cls, columns: Sequence[str], known: Floats) -> list[Self]:
+        """Fit a feature to each row of `known`, which holds a column's numbers and no empty cell."""
+        known = np.ascontiguousarray(known)  # The order of a sum, and so its last digit, follows the layout.
+        lows, highs = known.min(axis=1), known.max(axis=1)
+        # The deviation of a constant is rounding noise, and dividing by it would magnify other rows.
+        varies = highs > lows
+        spreads = np.where(varies, highs - lows, 1)  # Squares of 1e-200 would vanish.
+        deviations = np.where(varies, (known / spreads[:, None]).std(axis=1) * spreads, 1)
+        figures = np.column_stack([np.where(varies, known.mean(axis=1), lows), deviations, lows, highs])
+        return [
+            cls(column, mean, deviation, False, low=low, high=high)
+            for column, (mean, deviation, low, high) in zip(columns, figures.tolist(), strict=True)
+        ]
 
     @property
     def width(self) -> int:
@@ -51,7 +62,11 @@ class NumberFeature:
 
     def encode(self, values: Floats) -> Block:
         empty = np.isnan(values)
-        reach = MAX_MAGNITUDE / 2 * self.deviation  # Beyond it, a far-out value would overflow.
-        scaled = np.clip(values - self.mean, -reach, reach) / self.deviation
+        scaled = standardised(values, self.mean, self.deviation)
         scaled[empty] = self.flags_empty
         return Block(self.width, (empty & self.flags_empty).astype(np.int32), scaled)
+
+
+def standardised(values: Floats, mean: float | Floats, deviation: float | Floats) -> Floats:
+    reach = MAX_MAGNITUDE / 2 * deviation  # Beyond it, a far-out value would overflow.
+    return np.asarray(np.clip(values - mean, -reach, reach) / deviation)

@@ -1,18 +1,22 @@
 """`compare`: every suitable learner, tuned as `train` would tune it, on the same folds."""
 
+import threading
 import time
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from separatrix.core.errors import InputError
 from separatrix.core.progress import report
-from separatrix.core.types import Bools, Data, Floats, Labels
+from separatrix.core.types import Bools, Data, Floats, Ints, Labels
 from separatrix.estimators.logistic import LogisticRegression
 from separatrix.evaluation.comparison import Comparison, Entrant
+from separatrix.evaluation.intervals import Kind
 from separatrix.evaluation.yardsticks import baseline, decision_tree
 from separatrix.workflow.examples import Examples, Inputs, Recipe
 from separatrix.workflow.fitting import Method
@@ -23,6 +27,10 @@ from separatrix.workflow.request import Request
 from separatrix.workflow.tuning import Tuner
 
 BASELINE, TREE = "baseline", "decision tree"
+# Features beyond this size are fitted again for each learner, which costs less than the memory would.
+_MOST_SHARED_BYTES = 500_000_000
+# A tree is slow to search a vocabulary, and splits on few words, so it is offered the most telling.
+_WIDEST_FOR_A_TREE, _OFFERED_TO_A_TREE = 10_000, 500
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,8 +45,8 @@ def compare(data: Any = None, *arrays_or_target: Any, **options: Any) -> Compari
     """Cross-validate several algorithms on the same folds, and say which differences are more than luck.
 
     `compare(data, target)` takes a file or a table. It runs every suitable learner as `train` would, beside
-    a baseline and a decision tree. Its options are `train`'s `task`, `group`, `time`, `folds`, `seed`,
-    `number`, `category`, `ignore`, `encoding` and `decimal`.
+    a baseline and a decision tree. Its options are `train`'s `task`, `group`, `time`, `folds` and `seed`,
+    and those for reading, roles and features.
 
     `compare({name: estimator}, X, y)` takes any scikit-learn estimators, and `compare(X=X, y=y)` picks its
     own. Their options are those of `cross_validate`.
@@ -93,7 +101,8 @@ class _SharedFeatures:
     """Features are fitted once for each set of rows, and their time is charged to no learner."""
 
     def __init__(self) -> None:
-        self._seconds = 0.0
+        self._seconds, self._bytes = 0.0, 0
+        self._lock = threading.Lock()
 
     def clock(self) -> float:
         """Read a clock that stands still while features are fitted."""
@@ -103,11 +112,17 @@ class _SharedFeatures:
         kept: dict[bytes, tuple[Inputs, Data]] = {}
 
         def featurise(rows: Bools) -> tuple[Inputs, Data]:
-            if (key := np.packbits(rows).tobytes()) not in kept:
+            key = np.packbits(rows).tobytes()
+            with self._lock:  # Folds that run side by side must not stop the clock twice.
+                if key in kept:
+                    return kept[key]
                 started = time.perf_counter()
-                kept[key] = recipe.featurise(rows)
+                inputs, X = recipe.featurise(rows)
                 self._seconds += time.perf_counter() - started
-            return kept[key]
+                size = X.data.nbytes + X.indices.nbytes if sparse.issparse(X) else X.nbytes
+                if self._bytes + size <= _MOST_SHARED_BYTES:
+                    kept[key], self._bytes = (inputs, X), self._bytes + size
+                return inputs, X
 
         return replace(recipe, featurise=featurise)
 
@@ -125,5 +140,15 @@ def _tree_answers(examples: Examples, seed: int, split: Split) -> Labels:
     target, rows = examples.target, np.flatnonzero(split.shown)
     _, X = examples.recipes[0].featurise(split.shown)
     y, mean, deviation = target.scaled(split.shown)
+    if X.shape[1] > _WIDEST_FOR_A_TREE and sparse.issparse(X):
+        X = X[:, _most_telling(X[rows], y[rows], target.loss_kind)]
     tree = decision_tree(target.loss_kind).set_params(random_state=seed).fit(X[rows], y[rows])
     return np.asarray(mean + deviation * tree.predict(X[split.tested]))
+
+
+def _most_telling(X: Data, y: Labels, kind: Kind) -> Ints:
+    from sklearn.feature_selection import f_classif, f_regression
+
+    with warnings.catch_warnings(action="ignore"):  # Of constant columns, which come last.
+        strengths = np.nan_to_num((f_classif if kind == "error" else f_regression)(X, y)[0])
+    return np.sort(np.argsort(-strengths, kind="stable")[:_OFFERED_TO_A_TREE])

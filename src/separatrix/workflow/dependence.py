@@ -13,9 +13,8 @@ from separatrix.features.categories import Categories
 from separatrix.features.spelling import EMPTY, means_no_number
 from separatrix.io.notes import counted, note, quoted
 from separatrix.io.table import Table
+from separatrix.io.written_dates import looks_like_dates
 from separatrix.workflow.duplicates import ALONE, count_copies, merged
-
-_ISO_SPELLINGS = ("%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +61,9 @@ def _read_groups(table: Table, column: str) -> Ints:
     return np.where(is_empty, ALONE, found.codes)
 
 
-def _read_times(table: Table, column: str) -> Floats | Ints:
+def _read_times(table: Table, column: str) -> Floats:
     moments = _as_moments(table, column)
-    if (unknown := moments.is_null().to_numpy()).any():
+    if (unknown := np.isnan(moments)).any():
         cell = table[column][int(unknown.argmax())]
         if cell is None or means_no_number(str(cell)):
             raise InputError(
@@ -75,23 +74,17 @@ def _read_times(table: Table, column: str) -> Floats | Ints:
             f"{table.describe_first(column, unknown)}, which --time cannot put in order. "
             f"Write every cell as a number, or every cell as a date such as 2024-03-31 or 2024-03-31 14:05."
         )
-    if moments.n_unique() < 2:
+    if moments.min() == moments.max():
         raise InputError(
             f"{table.source}: column {quoted(column)} is the same in every row, so there is no past to learn "
             f"from. Pass another column to --time."
         )
-    return moments.to_numpy()
+    return moments
 
 
-def _as_moments(table: Table, column: str) -> pl.Series:
-    """Return numbers that sort as the cells' times do, and null for a cell that shows no time."""
+def _as_moments(table: Table, column: str) -> Floats:
+    """Return numbers that sort as the cells' times do, and NaN for a cell that shows no time."""
     cells = table.cells(column)
-    if cells.dtype.is_temporal():
-        return cells.to_physical()
-    text = cells.cast(pl.String).str.replace(" ", "T").str.replace(r"^(\d{4}-\d\d)$", "$1-01")
-    if not text.str.contains(r"^\d{4}-\d\d-").any():
-        return pl.Series(table.numbers(column).values, nan_to_null=True)
-    text = text.set(~text.str.contains(r"^\d{4}-").fill_null(False), None)  # 01-02-03 could be anything.
-    spellings = [*(f"{spelling}%#z" for spelling in _ISO_SPELLINGS[:2]), *_ISO_SPELLINGS]
-    readings = [text.str.to_datetime(each, time_unit="us", strict=False).to_physical() for each in spellings]
-    return pl.select(pl.coalesce(readings)).to_series()
+    if cells.dtype == pl.Time:
+        return cells.to_physical().cast(pl.Float64).to_numpy()
+    return table.dates(column).seconds if looks_like_dates(cells) else table.numbers(column).values

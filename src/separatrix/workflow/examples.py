@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from separatrix.core.errors import InputError
 from separatrix.core.types import Bools, Data
-from separatrix.features.design import Design
+from separatrix.features.functions import Function
 from separatrix.features.spelling import key_of
 from separatrix.io.files import PathLike, open_binary
 from separatrix.io.libsvm import read_libsvm_file
@@ -16,16 +19,34 @@ from separatrix.io.tables import ReadOptions, Source, read_table
 from separatrix.model.classes import Classes
 from separatrix.model.libsvm_inputs import LABEL_COLUMN, LibsvmInputs, is_libsvm_file, label_table
 from separatrix.model.table_inputs import TableInputs
-from separatrix.workflow.columns import Column, LeftOut
+from separatrix.roles.columns import Column, LeftOut, TextColumn
+from separatrix.roles.featuriser import Featuriser
+from separatrix.roles.functions import function_column
+from separatrix.roles.guess import Role, declared_roles, read_columns
+from separatrix.roles.products import Interaction, find_products
 from separatrix.workflow.dependence import Dependence
-from separatrix.workflow.duplicates import copied_rows, copied_vectors
-from separatrix.workflow.roles import Role, declared_roles, read_column
+from separatrix.workflow.duplicates import copied_rows, copied_texts, copied_vectors
+from separatrix.workflow.leaks import Leak, without_leaks
 from separatrix.workflow.target import ClassTarget, Target, read_target
 
 Choices = Mapping[Role, Sequence[str | int]]
 Inputs = TableInputs | LibsvmInputs
 
-_PLAIN = "plain"
+PLAIN, BENT = "plain", "bent"
+# With fewer rows in all, or for each column of numbers, held-out rows could not show that bends help.
+_ROWS_FOR_BENDS, _ROWS_FOR_EACH_BEND = 50, 20
+
+
+class Extras(NamedTuple):
+    """The terms that were asked for beyond each column's own. With `bends` None, tuning decides."""
+
+    bends: bool | None = None
+    degree: int = 1
+    interact: Sequence[Interaction] = ()
+    functions: Mapping[str, Function] | None = None
+
+    def are_asked_for(self) -> bool:
+        return bool(self.bends or self.degree > 1 or self.interact or self.functions)
 
 
 class Named(NamedTuple):
@@ -51,23 +72,24 @@ class Examples:
     columns: Sequence[Column]
     recipes: Sequence[Recipe]  # Tuning chooses among them. The simplest comes first, and wins a tie.
     dependence: Dependence
+    leaks: Sequence[Leak] = ()
 
 
 def read_examples(
-    data: Source, named: Named, task: str | None, choices: Choices, options: ReadOptions
+    data: Source, named: Named, task: str | None, choices: Choices, options: ReadOptions, extras: Extras
 ) -> Examples:
     if not is_libsvm_file(data):
-        return _from_table(data, named, task, choices, options)
-    if any(name is not None for name in named) or any(choices.values()):
+        return _from_table(data, named, task, choices, options, extras)
+    if any(name is not None for name in named) or any(choices.values()) or extras.are_asked_for():
         raise InputError(
             f"{data}: this is a LIBSVM file, whose lines begin with their label and have no named columns. "
-            f"Leave out --target, --group, --time, --number, --category and --ignore."
+            f"Leave out --target, --group, --time, and the options for roles and features."
         )
     return _from_libsvm(data, task)
 
 
 def _from_table(
-    data: Source, named: Named, task: str | None, choices: Choices, options: ReadOptions
+    data: Source, named: Named, task: str | None, choices: Choices, options: ReadOptions, extras: Extras
 ) -> Examples:
     mentioned = [*named, *(name for names in choices.values() for name in names)]
     table = read_table(data, [name for name in mentioned if isinstance(name, str)], options)
@@ -81,30 +103,30 @@ def _from_table(
     declared = declared_roles(table, choices)
     group, time = _fold_columns(table, named, declared)
     target, labelled = read_target(table, target_name, task, declared.get(target_name))
-    table, is_sorted = table.filter(labelled), target.is_sorted()
-    columns = [
-        LeftOut(name, "groups the folds", as_asked=True)
-        if name == group
-        else read_column(table, name, declared.get(name), is_sorted)
-        for name in names
-        if name != target_name
-    ]
-    used = [column for column in columns if not isinstance(column, LeftOut)]
-    if not used:
-        reasons = listed([f"{quoted(column.name)} ({column.describe()})" for column in columns])
-        advice = f"Left out {reasons}. --number and --category override that." if columns else ""
-        raise InputError(f"{table.source}: there is no column to learn from. {advice}".strip())
-    has_header = table.has_header
+    table, names = table.filter(labelled), [name for name in names if name != target_name]
+    columns = read_columns(table, names, declared | ({group: "ignore"} if group else {}), target.is_sorted())
+    columns = [LeftOut(group, "groups the folds", as_asked=True) if c.name == group else c for c in columns]
+    columns, leaks = without_leaks(columns, target, declared)
+    columns += [function_column(table, columns, *each) for each in (extras.functions or {}).items()]
+    products = find_products(table, columns, extras.degree, extras.interact)
+    featuriser = Featuriser(table, columns, products, extras.functions)
+    copies = [copied_texts(column.cells) for column in columns if isinstance(column, TextColumn)]
+    copies.append(copied_rows([column.compared() for column in featuriser.used]))
+    dependence = Dependence.of_table(table, group, time, copies)
+    return Examples(target, columns, _recipes(featuriser, extras, len(table)), dependence, leaks)
 
-    def featurise(rows: Bools) -> tuple[TableInputs, Data]:
-        features, blocks = zip(*(column.fit(rows) for column in used), strict=True)
-        return TableInputs(tuple(names), has_header, features), Design(blocks).to_matrix()
 
-    copies = [column.copies for column in columns if column.copies is not None]
-    copies.append(copied_rows([column.compared() for column in used]))
-    return Examples(
-        target, columns, [Recipe(_PLAIN, featurise)], Dependence.of_table(table, group, time, copies)
-    )
+def _recipes(featuriser: Featuriser, extras: Extras, n_rows: int) -> list[Recipe]:
+    def featurise(rows: Bools, bends: bool) -> tuple[Inputs, Data]:
+        inputs, design = featuriser.fit(rows, bends)
+        return inputs, design.to_matrix()
+
+    plain, bent = Recipe(PLAIN, partial(featurise, bends=False)), Recipe(BENT, partial(featurise, bends=True))
+    if extras.bends is not None or extras.degree > 1:
+        return [bent if extras.bends else plain]
+    has_room = n_rows >= max(_ROWS_FOR_BENDS, _ROWS_FOR_EACH_BEND * len(featuriser.numbers))
+    can_bend = has_room and any(column.bend(np.ones(n_rows, bool)) for column in featuriser.numbers)
+    return [plain, bent] if can_bend else [plain]
 
 
 def _fold_columns(table: Table, named: Named, declared: Mapping[str, Role]) -> tuple[str | None, str | None]:
@@ -127,7 +149,7 @@ def _from_libsvm(path: PathLike, task: str | None) -> Examples:
     if isinstance(target, ClassTarget):
         target = replace(target, output=_spelled_as_in(path, target.output))
     inputs = LibsvmInputs(int(file.X.shape[1]), int(file.index_base))
-    recipe = Recipe(_PLAIN, lambda rows: (inputs, file.X))
+    recipe = Recipe(PLAIN, lambda rows: (inputs, file.X))
     return Examples(target, [], [recipe], Dependence.of_copies([copied_vectors(file.X)]))
 
 

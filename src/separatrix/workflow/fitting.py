@@ -63,6 +63,9 @@ class Method:
         draft = self.draft(Candidate(examples.recipes[0]), self.all_rows)
         self.width = draft.inputs.width
         self.tuned, self.usual_value = draft.settings.left_open or (None, 1.0)
+        # A bend has many weights, which only a penalty on their size keeps from fitting noise.
+        is_penalised = self.learner.shrinks_weights and not draft.is_maximum_likelihood
+        self.recipes = examples.recipes if is_penalised else examples.recipes[:1]
         # Probabilities that come on request are calibrated for the final fit alone.
         self.has_log_odds = draft.link() is not None and not hasattr(draft.estimator, "probability")
 

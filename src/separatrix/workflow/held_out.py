@@ -10,13 +10,14 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from separatrix.core.progress import report
+from separatrix.core.threads import run_each
 from separatrix.core.types import Floats, Labels
 from separatrix.evaluation.intervals import held_out_interval
 from separatrix.io.notes import note
 from separatrix.model.evaluation import Evaluation
 from separatrix.model.links import Logit
 from separatrix.workflow.fitting import Method
-from separatrix.workflow.plan import Plan, Split
+from separatrix.workflow.plan import Plan
 from separatrix.workflow.target import ClassTarget
 from separatrix.workflow.tuning import Choice, Tuner
 
@@ -82,16 +83,16 @@ class HeldOut:
 def hold_out(method: Method, plan: Plan, tuner: Tuner) -> HeldOut:
     """Cross-validate the whole method, its tuning included."""
 
-    def test(k: int, split: Split) -> tuple[Floats, Labels, Choice]:
-        stage = f"Fold {k + 1} of {len(plan.outer)}"
-        choice = tuner.choose(plan.inner[k], split.shown, stage)
-        report(f"{stage}: testing on held-out rows")
-        scores = method.scores(choice.candidate, split.shown, split.tested)
-        return scores, choice.output.decide(scores), choice
+    def test(k: int) -> Floats:
+        report(f"{stages[k]}: testing on held-out rows")
+        return method.scores(choices[k].candidate, plan.outer[k].shown, plan.outer[k].tested)
 
+    stages = [f"Fold {k + 1} of {len(plan.outer)}" for k in range(len(plan.outer))]
     with _noting_shortfalls(method):
-        scores, answers, choices = zip(*map(test, range(len(plan.outer)), plan.outer), strict=True)
-    return HeldOut(method, plan, np.concatenate(scores), np.concatenate(answers), list(choices))
+        choices = list(map(tuner.choose, plan.inner, (split.shown for split in plan.outer), stages))
+        scores = run_each(test, range(len(plan.outer)))
+    answers = [choice.output.decide(each) for choice, each in zip(choices, scores, strict=True)]
+    return HeldOut(method, plan, np.concatenate(scores), np.concatenate(answers), choices)
 
 
 def in_units(interval: tuple[float, float], unit: float) -> tuple[float, float]:

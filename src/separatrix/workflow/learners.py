@@ -7,9 +7,14 @@ from typing import Any
 import separatrix as sx  # Its names load on first use, so only the chosen estimator is imported.
 from separatrix.core.errors import InputError
 from separatrix.core.types import Data
+from separatrix.features.bends import BendFeature
+from separatrix.features.dates import DateFeature
+from separatrix.features.functions import FunctionFeature
 from separatrix.features.numbers import NumberFeature
+from separatrix.features.products import ProductFeature
 from separatrix.io.notes import quoted
 from separatrix.model.classes import Classes
+from separatrix.model.libsvm_inputs import LibsvmInputs
 from separatrix.model.quantity import Quantity
 from separatrix.model.table_inputs import TableInputs
 from separatrix.workflow.examples import Inputs
@@ -32,6 +37,7 @@ class Learner:
     title: str
     build: Callable[[Settings, Problem], Any]
     has_mean_loss: bool = False  # Other learners set their penalty against a sum over the rows.
+    shrinks_weights: bool = True
 
 
 def _logistic(settings: Settings, problem: Problem) -> Any:
@@ -66,6 +72,8 @@ def _naive_bayes(settings: Settings, problem: Problem) -> Any:
     settings.switch("probabilities")  # It always has them.
     if isinstance(problem.inputs, TableInputs):
         return _mixed_bayes(problem.inputs, settings)
+    if not isinstance(problem.inputs, LibsvmInputs):
+        return sx.PooledGaussianNB()
     # Counts of words are never negative, and most are zero. Anything else is taken for measurements.
     X = problem.X
     if X.data.min(initial=0) >= 0 and 2 * X.count_nonzero() <= X.shape[0] * X.shape[1]:
@@ -74,17 +82,24 @@ def _naive_bayes(settings: Settings, problem: Problem) -> Any:
 
 
 def _mixed_bayes(inputs: TableInputs, settings: Settings) -> Any:
-    """A number is Gaussian. Its flag for an empty cell, and each category, is a group of its own."""
+    """A number is Gaussian. Its flag for an empty cell, each category and each text is a group of its own."""
     from separatrix.estimators.mixed_bayes import MixedNB
 
     numbers, groups, end = [], [], 0
     for feature in inputs.features:
         start, end = end, end + feature.width
-        if isinstance(feature, NumberFeature):
+        if isinstance(feature, BendFeature | ProductFeature):
+            raise InputError(
+                "Naive Bayes takes each column for separate evidence, and bends and products would count it "
+                "twice. Leave out --bends, --degree and --interact, or choose another learner."
+            )
+        if isinstance(feature, NumberFeature | DateFeature | FunctionFeature):
             numbers.append(start)
             start += 1
         if start < end:
             groups.append(range(start, end))
+    if not numbers and len(groups) == 1 and end > 1:
+        return sx.MultinomialNB(alpha=settings.penalty("alpha", 1))
     return MixedNB(numbers, groups=groups, alpha=settings.penalty("alpha", 1))
 
 
@@ -131,8 +146,8 @@ LEARNERS = {
         CLASSIFICATION: Learner("Support vector machine", _svm),
         REGRESSION: Learner("Support vector regression", _svr),
     },
-    "perceptron": {CLASSIFICATION: Learner("Perceptron", _perceptron)},
-    "naive-bayes": {CLASSIFICATION: Learner("Naive Bayes", _naive_bayes)},
+    "perceptron": {CLASSIFICATION: Learner("Perceptron", _perceptron, shrinks_weights=False)},
+    "naive-bayes": {CLASSIFICATION: Learner("Naive Bayes", _naive_bayes, shrinks_weights=False)},
     "least-squares": {CLASSIFICATION: _RIDGE_CLASSIFIER, REGRESSION: LEAST_SQUARES},
     "ridge": {CLASSIFICATION: _RIDGE_CLASSIFIER, REGRESSION: Learner("Ridge regression", _ridge)},
     "lasso": {REGRESSION: Learner("Lasso", _lasso, has_mean_loss=True)},

@@ -1,22 +1,24 @@
 """What `train` and `compare` are both told: how to read the rows, and how to fold them."""
 
+import shlex
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
 from separatrix.core.errors import InputError
 from separatrix.core.progress import report
-from separatrix.io.notes import DataWarning, listed, quoted
+from separatrix.features.functions import Function
+from separatrix.io.notes import DataWarning, listed, note, quoted
 from separatrix.io.tables import ReadOptions, Source
-from separatrix.workflow.columns import LeftOut
-from separatrix.workflow.examples import Choices, Examples, Named, read_examples
+from separatrix.roles.columns import LeftOut
+from separatrix.roles.guess import ROLES, Names, as_list
+from separatrix.roles.products import Interaction, check_degree
+from separatrix.workflow.examples import Examples, Extras, Named, read_examples
 from separatrix.workflow.plan import MOST_FOLDS, Plan, make_plan
 from separatrix.workflow.target import ClassTarget
 from separatrix.workflow.task import TASKS
-
-Names = str | int | Sequence[str | int]
 
 
 class LeftOutWarning(DataWarning):
@@ -32,9 +34,17 @@ class Request:
     seed: int = 0
     number: Names = ()
     category: Names = ()
+    date: Names = ()
+    text: Names = ()
     ignore: Names = ()
+    bends: bool | None = None
+    degree: int = 1
+    interact: Sequence[Interaction] = ()
+    features: Mapping[str, Function] | None = None
     encoding: str = "utf-8"
     decimal: str | None = None
+    date_order: str | None = None
+    sheet: str | int | None = None
 
     def __post_init__(self) -> None:
         if self.task not in (None, *TASKS):
@@ -43,17 +53,22 @@ class Request:
             raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {self.seed}.")
         if not (self.folds is None or (isinstance(self.folds, Integral) and 2 <= self.folds <= MOST_FOLDS)):
             raise InputError(f"--folds must be a whole number from 2 to {MOST_FOLDS}, not {self.folds!r}.")
+        if self.bends not in (None, True, False):
+            raise InputError(f"bends takes True, False or None, not {self.bends!r}.")
+        if not isinstance(self.features, Mapping | None):
+            raise InputError("features must be a dict from names to functions of a row.")
+        check_degree(self.degree)
 
     def read(self, data: Source, target: str | int | None) -> tuple[Examples, Plan]:
-        choices: Choices = {
-            "number": _as_list(self.number),
-            "category": _as_list(self.category),
-            "ignore": _as_list(self.ignore),
-        }
+        choices = {role: as_list(getattr(self, role)) for role in ROLES}
+        options = ReadOptions(self.encoding, self.decimal, self.date_order, self.sheet)
+        extras = Extras(self.bends, self.degree, self.interact, self.features)
         report("Reading the rows")
-        named, options = Named(target, self.group, self.time), ReadOptions(self.encoding, self.decimal)
-        examples = read_examples(data, named, self.task, choices, options)
+        examples = read_examples(
+            data, Named(target, self.group, self.time), self.task, choices, options, extras
+        )
         _warn_of_left_out(examples)
+        _warn_of_leaks(examples)
         return examples, make_plan(examples, self.folds, self.seed)
 
     def summary(self, examples: Examples, plan: Plan) -> dict[str, Any]:
@@ -68,6 +83,7 @@ class Request:
             "target": examples.target.output.column,
             **examples.target.summary(),
             "columns": [{"name": c.name, "role": c.role, "detail": c.describe()} for c in examples.columns],
+            "leaks": [leak._asdict() for leak in examples.leaks],
         }
 
 
@@ -83,8 +99,15 @@ def with_costs(examples: Examples, positive: Any, cost: float | None) -> Example
     return examples
 
 
-def _as_list(names: Names) -> list[str | int]:
-    return [names] if isinstance(names, str | int) else list(names)
+def _warn_of_leaks(examples: Examples) -> None:
+    for name, reason, left_out in examples.leaks:
+        if left_out:
+            advice = "Left it out. If it is known before the outcome, keep it by naming its role."
+        else:
+            advice = f"Kept it. If it is known only after the outcome, pass --ignore {shlex.quote(name)}."
+        note(
+            f"Column {quoted(name)} {'gives' if left_out else 'may give'} the target away: {reason}. {advice}"
+        )
 
 
 def _warn_of_left_out(examples: Examples) -> None:

@@ -17,7 +17,7 @@ from separatrix.io.notes import counted, listed, note, quoted
 from separatrix.io.table import Table
 from separatrix.model.classes import Classes
 from separatrix.model.quantity import Quantity
-from separatrix.workflow.roles import Role, declared_numbers, usual_unit
+from separatrix.roles.guess import Role, declared_numbers, usual_unit
 from separatrix.workflow.task import CLASSIFICATION, REGRESSION, guess_task
 
 _TASK_OF_ROLE = {"category": CLASSIFICATION, "number": REGRESSION}

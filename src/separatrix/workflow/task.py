@@ -5,7 +5,7 @@ import polars as pl
 
 from separatrix.io.notes import note, quoted
 from separatrix.io.table import Table
-from separatrix.workflow.roles import are_codes, usual_unit
+from separatrix.roles.guess import are_codes, usual_unit
 
 CLASSIFICATION, REGRESSION = TASKS = ("classification", "regression")
 

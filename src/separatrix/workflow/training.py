@@ -1,6 +1,7 @@
 """`train`: read, cross-validate the method with its tuning, then tune and fit on all rows."""
 
 import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,18 @@ from sklearn.exceptions import ConvergenceWarning
 
 from separatrix.core.errors import InputError
 from separatrix.core.progress import report
+from separatrix.features.bends import BendFeature
+from separatrix.features.functions import Function
 from separatrix.io.notes import quoted
 from separatrix.io.tables import Source, is_path
 from separatrix.model.model import Model
+from separatrix.model.table_inputs import TableInputs
+from separatrix.roles.guess import Names
+from separatrix.roles.products import Interaction
 from separatrix.workflow.fitting import Fit, Method
 from separatrix.workflow.held_out import HeldOut, hold_out
 from separatrix.workflow.learners import DEFAULT_LEARNERS, LEARNERS
-from separatrix.workflow.request import Names, Request, with_costs
+from separatrix.workflow.request import Request, with_costs
 from separatrix.workflow.settings import Settings
 from separatrix.workflow.tuning import Choice, Tuner
 from separatrix.workflow.uncertainty import measure_uncertainty
@@ -35,16 +41,28 @@ def train(
     seed: int = 0,
     number: Names = (),
     category: Names = (),
+    date: Names = (),
+    text: Names = (),
     ignore: Names = (),
+    bends: bool | None = None,
+    degree: int = 1,
+    interact: Sequence[Interaction] = (),
+    features: Mapping[str, Function] | None = None,
     encoding: str = "utf-8",
     decimal: str | None = None,
+    date_order: str | None = None,
+    sheet: str | int | None = None,
     **options: Any,
 ) -> Model:
-    """Train a model on a CSV or LIBSVM file, or on a Polars, pandas or Arrow table.
+    """Train a model on a table's file, a LIBSVM file, a folder of classes, or a table in memory.
 
     `target` is the column to predict, by name or counting from 1; a LIBSVM file needs none. `task` is
-    "classification" or "regression", and is guessed from the target if left out. `number`, `category`
-    and `ignore` override the roles guessed for columns.
+    "classification" or "regression", and is guessed from the target if left out. `number`, `category`,
+    `date`, `text` and `ignore` override the roles guessed for columns.
+
+    Numbers get `bends` if cross-validation finds that they help, unless this is True or False. `degree` adds
+    the numbers' powers and products, and `interact` the products that it lists, such as ["age:sex"].
+    `features` maps names to functions that take one row, as a mapping, and return a number.
 
     `learner` is "logistic" (the default for classes), "svm", "perceptron", "naive-bayes", "least-squares",
     "ridge" (the default for a quantity), "lasso" or "elastic-net". Its `options` are those that it has of
@@ -69,9 +87,17 @@ def train(
         seed=seed,
         number=number,
         category=category,
+        date=date,
+        text=text,
         ignore=ignore,
+        bends=bends,
+        degree=degree,
+        interact=interact,
+        features=features,
         encoding=encoding,
         decimal=decimal,
+        date_order=date_order,
+        sheet=sheet,
     )
     examples, plan = request.read(data, target)
     examples = with_costs(examples, positive, cost)
@@ -109,11 +135,13 @@ def _summarise(held_out: HeldOut, choice: Choice, final: Fit) -> dict[str, Any]:
     method, output, linear = held_out.method, choice.output, final.linear()
     answers = output.decide(linear.scores(final.X))
     trained = output.judge(method.examples.target.y, answers, link=final.link()).to_dict()
+    features = final.inputs.features if isinstance(final.inputs, TableInputs) else ()
     return {
         **{f"training_{key}": trained[key] for key in ("error", "r2") if key in trained},
         **{key: trained[key] for key in ("threshold", "threshold_probability") if key in trained},
         "features": final.inputs.width,
         "features_used": int(linear.weights.any(axis=0).sum()),
+        "bends": [f.column for f in features if isinstance(f, BendFeature)],
         "learner": method.name,
         "method": final.learner.title,
         "settings": final.settings.in_effect,

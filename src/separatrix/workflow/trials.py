@@ -32,7 +32,7 @@ class Trials:
     def __init__(self, method: Method, recipe: Recipe, shown: Bools, tested: Ints) -> None:
         self._tested, self._keeps_scores = tested, method.needs_threshold
         self._outcomes: list[Outcome] = []
-        if method.tuned is None:
+        if method.tuned is None and len(method.recipes) == 1:
             with _unwarned():
                 scores = method.scores(Candidate(recipe), shown, tested)
             target = method.examples.target
@@ -45,6 +45,10 @@ class Trials:
         folds = Folds(len(shown), tested, np.array([0, len(tested)]), (np.flatnonzero(shown),))
         # As weights, the marks also keep held-out rows from shaping the grid.
         self._fits = fold_fits(draft.estimator, draft.X, draft.scaled.y, shown.astype(np.float64), folds)
+        if method.tuned is None:  # Recipes are still ranked by the loss that would choose the penalty.
+            self._fit(None)
+            self.steps = range(1)
+            return
         self._parameter, grid = method.tuned, self._fits.grid()
         # A lasso's grid spans a fixed ratio, which one large column of raw amounts can use up by itself.
         weakest = min(grid[-1], method.usual_value) if method.learner.has_mean_loss else grid[-1]
@@ -54,12 +58,15 @@ class Trials:
         """Beyond its ends, the grid would change nothing more."""
         position = min(max(step - self.steps.start, 0), len(self.steps) - 1)
         while len(self._outcomes) <= position:
-            with _unwarned():
-                self._fits.fit(value_at(self._parameter, self.steps[len(self._outcomes)]))
-            held_out = self._fits.scores()
-            self._keep(self._fits.losses(held_out), held_out)
+            self._fit(value_at(self._parameter, self.steps[len(self._outcomes)]))
         (losses, scores), places = self._outcomes[position], np.searchsorted(self._tested, rows)
         return Outcome(losses[places], None if scores is None else scores[places])
+
+    def _fit(self, value: float | None) -> None:
+        with _unwarned():
+            self._fits.fit(value)
+        held_out = self._fits.scores()
+        self._keep(self._fits.losses(held_out), held_out)
 
     def _keep(self, losses: Floats, scores: Floats) -> None:
         self._outcomes.append(Outcome(losses, scores if self._keeps_scores else None))

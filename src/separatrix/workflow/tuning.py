@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +17,12 @@ from separatrix.workflow.fitting import Candidate, Method
 from separatrix.workflow.plan import Plan, Split
 from separatrix.workflow.trials import Outcome, Trials, step_of, value_at
 
+Key = TypeVar("Key")
+
 # In standard errors of the difference from the best: what still ties with it, and what is clearly worse.
 _TIE, _CLEARLY_WORSE = 0.5, 2.0
+# Likewise, what a simpler recipe may be behind and still win.
+_WORTH_MORE_TERMS = 1.0
 # As shares of the loss: a change too small to matter, and a fall which shows that learning has begun.
 _FLAT, _FALLEN = 0.002, 0.02
 
@@ -44,18 +49,17 @@ class Tuner:
 
     def choose(self, splits: Sequence[Split], rows: Bools, stage: str) -> Choice:
         """Choose for a fit on the marked rows, within which the splits must lie."""
-        method, recipes = self._method, self._method.examples.recipes
+        method, recipes = self._method, self._method.recipes
         output = method.examples.target.output
         if not (splits and (method.tuned or len(recipes) > 1 or method.needs_threshold)):
             return Choice(Candidate(recipes[0]), method.with_threshold(None, None), [])
         # The simplest recipe and the strongest penalty come first, and so win a tie.
+        walks = {recipe: self._walk(recipe, splits, stage) for recipe in recipes}
+        recipe = _first_near_best({each: _best(walk) for each, walk in walks.items()}, _WORTH_MORE_TERMS)
         outcomes = {
-            Candidate(recipe, self._value(step, splits, rows)): outcome
-            for recipe in recipes
-            for step, outcome in self._walk(recipe, splits, stage).items()
+            Candidate(recipe, self._value(step, splits, rows)): each for step, each in walks[recipe].items()
         }
-        best = min((outcome.losses for outcome in outcomes.values()), key=np.mean)
-        chosen = next(each for each in outcomes if _errors_behind(outcomes[each].losses, best) <= _TIE)
+        chosen = _first_near_best(outcomes, _TIE)
         if method.needs_threshold:
             output = method.with_threshold(
                 np.concatenate([s.tested for s in splits]), outcomes[chosen].scores
@@ -98,6 +102,15 @@ class Tuner:
         if self._method.learner.has_mean_loss:
             value *= math.sqrt(np.mean([split.shown.sum() for split in splits]) / rows.sum())
         return float(f"{value:.3g}")  # What is printed then gives the same model when passed back.
+
+
+def _best(outcomes: Mapping[Key, Outcome]) -> Outcome:
+    return min(outcomes.values(), key=lambda outcome: outcome.losses.mean())
+
+
+def _first_near_best(outcomes: Mapping[Key, Outcome], errors: float) -> Key:
+    best = _best(outcomes).losses
+    return next(key for key, outcome in outcomes.items() if _errors_behind(outcome.losses, best) <= errors)
 
 
 def has_settled(path: Sequence[Floats], may_be_flat: bool) -> bool:

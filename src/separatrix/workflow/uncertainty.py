@@ -10,11 +10,14 @@ from separatrix.core.errors import InputError
 from separatrix.core.progress import report
 from separatrix.core.types import Data
 from separatrix.evaluation.inference import Inference, inference
+from separatrix.features.bends import BendFeature
 from separatrix.features.design import Design
+from separatrix.features.products import ProductFeature
 from separatrix.io.notes import note
 from separatrix.model.classes import Classes
 from separatrix.model.libsvm_inputs import LibsvmInputs
-from separatrix.workflow.columns import LeftOut
+from separatrix.model.table_inputs import TableInputs
+from separatrix.roles.columns import LeftOut
 from separatrix.workflow.examples import Examples
 from separatrix.workflow.fitting import Fit
 
@@ -50,6 +53,13 @@ def _measure(examples: Examples, final: Fit) -> Inference:
 def _readable_features(examples: Examples, final: Fit) -> tuple[list[str], Data]:
     if isinstance(inputs := final.inputs, LibsvmInputs):
         return [f"feature {inputs.index_base + j}" for j in range(inputs.width)], final.X
+    if not isinstance(inputs, TableInputs) or any(
+        isinstance(feature, BendFeature | ProductFeature) for feature in inputs.features
+    ):
+        raise InputError(
+            "There are standard errors only for a table's plain terms, whose weights can be read one by one. "
+            "Leave out --bends, --degree and --interact."
+        )
     terms = [
         each for column in examples.columns if not isinstance(column, LeftOut) for each in column.terms()
     ]

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import polars as pl
@@ -13,25 +13,29 @@ from separatrix.features.categories import Categories
 from separatrix.features.spelling import key_of, means_no_number
 from separatrix.io.notes import quoted
 from separatrix.io.table import Numbers, Table, holds_plain_values
+from separatrix.io.written_dates import looks_like_dates
 from separatrix.io.written_numbers import Readings
-from separatrix.workflow.columns import CategoryColumn, Column, LeftOut, NumberColumn
-from separatrix.workflow.duplicates import copied_texts
-from separatrix.workflow.identifiers import is_named_like_a_year, is_named_like_an_id, is_running_number
+from separatrix.roles.columns import CategoryColumn, Column, LeftOut, NumberColumn, TextColumn
+from separatrix.roles.dates import are_serials, declared_dates, serial_dates, written_dates
+from separatrix.roles.identifiers import is_named_like_a_year, is_named_like_an_id, is_running_number
+from separatrix.roles.prose import are_phrases, has_words, is_prose
 
-Role = Literal["number", "category", "ignore"]
+Role = Literal["number", "category", "date", "text", "ignore"]
+ROLES: tuple[Role, ...] = get_args(Role)
+Names = str | int | Sequence[str | int]
 
 _SAMPLE_ROWS = 1000
 # Up to this many distinct values are a plausible set of categories, whatever they look like.
 _FEW_VALUES = 20
-_NO_DATES = "dates and times are not supported"
+# More sentences than this are not the names of categories, however often each comes.
+_MOST_LONG_NAMES = 100
 _WITH_UNIT = r"^[-+]?[0-9][0-9.,]*\s?([\p{L}°][\p{L}/²³]{0,7})$"
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE_OR_TIME = (
-    r"(?i)^([a-z]{3,9},? )?("
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?:\d\d(:\d\d)?( ?[ap]m)?"
-    rf"|\d\d?[-. ]+{_MONTH}[-.,\ ]+\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}}"
-    r")(,?[ T]\d\d?:\d\d.*)?$"
-)
+_TIME_OF_DAY = r"(?i)^\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?$"
+_NAMES_OR_IDS = "names or ids: too few rows share a value"
+
+
+def as_list(names: Names) -> list[str | int]:
+    return [names] if isinstance(names, str | int) else list(names)
 
 
 def declared_roles(table: Table, choices: Mapping[Role, Sequence[str | int]]) -> dict[str, Role]:
@@ -44,6 +48,19 @@ def declared_roles(table: Table, choices: Mapping[Role, Sequence[str | int]]) ->
     return roles
 
 
+def read_columns(
+    table: Table, names: Sequence[str], declared: Mapping[str, Role], sorted_by_target: bool = False
+) -> list[Column]:
+    """Where nothing else can be learned from, cells of a few words are taken for text rather than names."""
+    columns = [read_column(table, name, declared.get(name), sorted_by_target) for name in names]
+    left_out = [column for column in columns if isinstance(column, LeftOut)]
+    if len(left_out) < len(columns):
+        return columns
+    cells = {each.name: table[each.name].cast(pl.String) for each in left_out if each.reason == _NAMES_OR_IDS}
+    texts = {name: TextColumn(name, cells[name]) for name in cells if has_words(_sample(cells[name]))}
+    return [texts.get(column.name, column) for column in columns]
+
+
 def read_column(table: Table, name: str, declared: Role | None, sorted_by_target: bool) -> Column:
     report(f"Reading column {quoted(name)}")
     if declared == "ignore":
@@ -52,18 +69,22 @@ def read_column(table: Table, name: str, declared: Role | None, sorted_by_target
         return CategoryColumn(name, Categories.of(table.cells(name)))
     if declared == "number":
         return declared_numbers(table, name)
+    if declared == "date":
+        return declared_dates(table, name)
+    if declared == "text":
+        return TextColumn(name, table.cells(name).cast(pl.String))
 
     cells = table[name]
-    if cells.dtype.is_temporal():
-        return LeftOut(name, _NO_DATES)
     if not holds_plain_values(cells):
         return LeftOut(name, f"{cells.dtype} values are not supported")
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return _guess_from_dates(table, name)
     unit = usual_unit(cells)
     if unit or cells.dtype.is_numeric() or (cells.dtype == pl.String and _may_hold_numbers(cells)):
         numbers = table.numbers(name, unit)
         if _are_numbers(table, name, numbers):
             return _guess_from_numbers(table, NumberColumn(name, numbers.values, unit=unit), sorted_by_target)
-    return _guess_from_text(name, cells)
+    return _guess_from_dates(table, name) if looks_like_dates(cells) else _guess_from_text(name, cells)
 
 
 def declared_numbers(table: Table, name: str) -> NumberColumn:
@@ -133,6 +154,8 @@ def _guess_from_numbers(table: Table, column: NumberColumn, sorted_by_target: bo
     known = values[~np.isnan(values)]
     if len(known) == len(values) and known.min() == known.max():
         return LeftOut(name, "the same in every row")
+    if not column.unit and are_serials(name, known):
+        return serial_dates(name, values)
     if np.isfinite(known).all() and (known == np.round(known)).all():
         if is_running_number(known, sorted_by_target) and not is_named_like_a_year(name):
             return LeftOut(name, "a running number or id")
@@ -140,6 +163,12 @@ def _guess_from_numbers(table: Table, column: NumberColumn, sorted_by_target: bo
             return _guess_from_text(name, cells)
     table.refuse_extremes(name, values)
     return column
+
+
+def _guess_from_dates(table: Table, name: str) -> Column:
+    if table[name].n_unique() == 1 or table[name].null_count() == len(table):
+        return LeftOut(name, "the same in every row")
+    return written_dates(table, name)
 
 
 def _guess_from_text(name: str, cells: pl.Series) -> Column:
@@ -151,30 +180,24 @@ def _guess_from_text(name: str, cells: pl.Series) -> Column:
     if count == 0:
         return LeftOut(name, "empty in every row")
     sample = _sample(text)
-    if _mostly(sample, _DATE_OR_TIME):
-        return LeftOut(name, _NO_DATES)
     # Sentences that few rows share are copies of one text. Those that many share are the names of categories.
-    copies = copied_texts(cells) if _is_prose(sample) and count > max(_FEW_VALUES, len(text) / 10) else None
+    are_varied = count > max(_FEW_VALUES, len(text) / 10) or 2 * count > max(len(text), 4)
+    if (are_varied or count > _MOST_LONG_NAMES) and (is_prose(sample) or are_phrases(name, sample)):
+        return TextColumn(name, cells.cast(pl.String))
     # A value with only a row or two would be learnt by heart. An id may have a few rows for each customer.
     fewest_repeats = 20 if is_named_like_an_id(name) else 3
     if (fewest_repeats * count > len(text) and count > _FEW_VALUES) or (count == len(cells) and count >= 5):
-        return LeftOut(name, _why_few_repeat(sample), copies=copies)
+        return LeftOut(name, _why_few_repeat(sample))
     categories = Categories.of(cells)
     if len(categories.keys) == 1:
         return LeftOut(name, "the same in every row")
-    return CategoryColumn(name, categories, copies)
+    return CategoryColumn(name, categories)
 
 
 def _why_few_repeat(sample: pl.Series) -> str:
     if _mostly(sample, _WITH_UNIT):
         return "numbers in several units: convert them to one"
-    return "free text is not supported" if _is_prose(sample) else "names or ids: too few rows share a value"
-
-
-def _is_prose(sample: pl.Series) -> bool:
-    """Length counts too, as some scripts have no spaces."""
-    spaces, size = int(sample.str.count_matches(" ").sum()), int(sample.str.len_bytes().sum())
-    return spaces >= 4 * len(sample) or (size >= 40 * len(sample) and _mostly(sample, r"[^\x00-\x7f]"))
+    return "times of day, with no date" if _mostly(sample, _TIME_OF_DAY) else _NAMES_OR_IDS
 
 
 def _mostly(sample: pl.Series, pattern: str) -> bool:

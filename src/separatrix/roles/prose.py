@@ -22,9 +22,8 @@ def are_phrases(column: str, sample: pl.Series) -> bool:
     """Spot queries and titles. Unlike those of a name, their words after the first lack capitals."""
     if _NAME_OF_A_NAME.search(column):
         return False
-    return 4 * _count(sample, r"\s\p{Ll}{2}") >= 3 * len(sample) or _count(sample, r"\s\p{Lo}") >= 2 * len(
-        sample
-    )
+    plain, caseless = (_count(sample, rf"\p{{L}}\s{word}") for word in (r"\p{Ll}{2}", r"\p{Lo}"))
+    return 4 * plain >= 3 * len(sample) or caseless >= 2 * len(sample)
 
 
 def has_words(sample: pl.Series) -> bool:

@@ -17,7 +17,7 @@ from separatrix.io.notes import listed, quoted
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, read_table
 from separatrix.model.classes import Classes
-from separatrix.model.libsvm_inputs import LABEL_COLUMN, LibsvmInputs, is_libsvm_file, label_table
+from separatrix.model.libsvm_inputs import LABEL_COLUMN, LibsvmInputs, label_table
 from separatrix.model.table_inputs import TableInputs
 from separatrix.roles.columns import Column, LeftOut, TextColumn
 from separatrix.roles.featuriser import Featuriser
@@ -75,20 +75,7 @@ class Examples:
     leaks: Sequence[Leak] = ()
 
 
-def read_examples(
-    data: Source, named: Named, task: str | None, choices: Choices, options: ReadOptions, extras: Extras
-) -> Examples:
-    if not is_libsvm_file(data):
-        return _from_table(data, named, task, choices, options, extras)
-    if any(name is not None for name in named) or any(choices.values()) or extras.are_asked_for():
-        raise InputError(
-            f"{data}: this is a LIBSVM file, whose lines begin with their label and have no named columns. "
-            f"Leave out --target, --group, --time, and the options for roles and features."
-        )
-    return _from_libsvm(data, task)
-
-
-def _from_table(
+def read_table_examples(
     data: Source, named: Named, task: str | None, choices: Choices, options: ReadOptions, extras: Extras
 ) -> Examples:
     mentioned = [*named, *(name for names in choices.values() for name in names)]
@@ -141,7 +128,7 @@ def _fold_columns(table: Table, named: Named, declared: Mapping[str, Role]) -> t
     return group, time
 
 
-def _from_libsvm(path: PathLike, task: str | None) -> Examples:
+def read_libsvm_examples(path: PathLike, task: str | None) -> Examples:
     file = read_libsvm_file(path)
     if file.X.shape[1] == 0:
         raise InputError(f"{path}: there are labels, but no features to learn from.")

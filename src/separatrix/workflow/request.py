@@ -12,10 +12,12 @@ from separatrix.core.progress import report
 from separatrix.features.functions import Function
 from separatrix.io.notes import DataWarning, listed, note, quoted
 from separatrix.io.tables import ReadOptions, Source
+from separatrix.model.libsvm_inputs import is_libsvm_file
 from separatrix.roles.columns import LeftOut
 from separatrix.roles.guess import ROLES, Names, as_list
 from separatrix.roles.products import Interaction, check_degree
-from separatrix.workflow.examples import Examples, Extras, Named, read_examples
+from separatrix.workflow.examples import Examples, Extras, Named, read_libsvm_examples, read_table_examples
+from separatrix.workflow.media import is_media_source, read_media_examples
 from separatrix.workflow.plan import MOST_FOLDS, Plan, make_plan
 from separatrix.workflow.target import ClassTarget
 from separatrix.workflow.task import TASKS
@@ -60,16 +62,28 @@ class Request:
         check_degree(self.degree)
 
     def read(self, data: Source, target: str | int | None) -> tuple[Examples, Plan]:
-        choices = {role: as_list(getattr(self, role)) for role in ROLES}
-        options = ReadOptions(self.encoding, self.decimal, self.date_order, self.sheet)
-        extras = Extras(self.bends, self.degree, self.interact, self.features)
         report("Reading the rows")
-        examples = read_examples(
-            data, Named(target, self.group, self.time), self.task, choices, options, extras
-        )
+        examples = self._examples(data, Named(target, self.group, self.time))
         _warn_of_left_out(examples)
         _warn_of_leaks(examples)
         return examples, make_plan(examples, self.folds, self.seed)
+
+    def _examples(self, data: Source, named: Named) -> Examples:
+        choices = {role: as_list(getattr(self, role)) for role in ROLES}
+        options = ReadOptions(self.encoding, self.decimal, self.date_order, self.sheet)
+        extras = Extras(self.bends, self.degree, self.interact, self.features)
+        if is_media_source(data):
+            what, read = "images and sound take their classes from subfolders, and", read_media_examples
+        elif is_libsvm_file(data):
+            what, read = "this is a LIBSVM file, whose lines begin with their label and", read_libsvm_examples
+        else:
+            return read_table_examples(data, named, self.task, choices, options, extras)
+        if any(name is not None for name in named) or any(choices.values()) or extras.are_asked_for():
+            raise InputError(
+                f"{data}: {what} have no named columns. "
+                f"Leave out --target, --group, --time, and the options for roles and features."
+            )
+        return read(data, self.task)
 
     def summary(self, examples: Examples, plan: Plan) -> dict[str, Any]:
         return {

@@ -122,7 +122,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def _walk(folder: str, prefix: str, above: tuple[Path, ...]) -> Iterator[tuple[str, bool]]:
-    """Follow links, except those that lead back up. A broken one is listed, to be reported when it is read."""
+    """Follow links, except those that lead back up. A broken one is listed, and reported when read."""
     report("Listing the files")
     here = Path(folder).resolve()
     if any(each.is_relative_to(here) for each in above):

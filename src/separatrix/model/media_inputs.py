@@ -1,7 +1,7 @@
 """The inputs of a model that was trained on images or sound: what it measures, and on what scale."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -17,6 +17,7 @@ from separatrix.io.folders import CLASS_COLUMN, Folder, class_of, file_table, re
 from separatrix.io.notes import counted
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, is_path
+from separatrix.model.batch import Batch
 from separatrix.model.media_measuring import Measures, measure
 
 _BLOCK_ROWS = 512
@@ -76,12 +77,16 @@ class MediaInputs:
             table = file_table(paths[0] if len(paths) == 1 else "The list", paths, [None] * len(paths))
         return table, self.encode(measure_all(self.measures, paths))
 
+    def batches(self, source: Source, target: str, options: ReadOptions) -> Iterator[Batch]:
+        """One batch, so that a damaged file is found before any answer is written."""
+        yield Batch(*self.read(source, target, options))
+
     def locate(self, table: Table, name: str) -> str:
         """Return the column of true classes."""
         classes = table[CLASS_COLUMN].drop_nulls().unique().sort().to_list()
         if not classes:
             raise InputError(
-                f"{table.source}: the true classes are unknown. Name a folder with a subfolder for each class."
+                f"{table.source}: there are no true classes. Name a folder with a subfolder for each class."
             )
         refuse_parts_as_classes(table.source, classes)
         return CLASS_COLUMN
@@ -93,7 +98,7 @@ class MediaInputs:
         paths = list(source) if is_list and not is_path(source) else [source]
         if not (paths and all(map(is_path, paths))):
             raise InputError(
-                f"This model was trained on {self.measures.noun}s. Give it a folder, a file, or a list of files."
+                f"This model is for {self.measures.noun}s. Give it a folder, a file, or a list of files."
             )
         return list(map(os.fspath, paths))
 

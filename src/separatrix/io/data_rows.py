@@ -72,7 +72,7 @@ def _rows_equal_to(row: Sequence[str | None], table: Table) -> Bools:
     rows = np.arange(len(table))
     for position, (name, cell) in enumerate(zip(table.frame.columns, row, strict=True)):
         if len(rows) <= 1:  # Spares a wide table a call for each column.
-            rows = rows[[table.frame.row(i)[position:] == row[position:] for i in rows]]
+            rows = rows[[table.frame.row(i)[position:] == row[position:] for i in rows.tolist()]]
             break
         cells = table[name] if len(rows) == len(table) else table[name].gather(rows)
         # The second of two joined files brings its byte-order mark along.

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 
+_LONGEST_DATE = 100
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:end]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for end in (3, 4, None)}
 # Only the names that stand for one offset the world over.
@@ -16,9 +17,11 @@ _WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d))?(?!\d)", re.ASCII)
 _CLOCK = re.compile(
     r"(?:,? at |,? |(?<=\d)[t_])(?P<hour>\d\d?)(?=:| ?[ap]\.?m\b)"
-    r"(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d+))?)?)?(?: ?(?P<half>[ap])\.?m\.?)?"
+    r"(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d+))?)?)?"
+    r"(?: ?(?P<half>[ap])\.?m\.?)?"
     rf"(?: ?(?P<zone>{'|'.join(_ZONE_HOURS)}))?"
-    r"(?: ?(?P<sign>[-+])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?: \([a-z ]+\)|\[[\w/]+\]| utc)?)?(?= |$)",
+    r"(?: ?(?P<sign>[-+])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?"
+    r"(?: \([a-z ]+\)|\[[\w/]+\]| utc)?)?(?= |$)",
     re.ASCII,
 )
 _DAY, _NAME, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})", r"(?P<year>\d{4}|\d\d)"
@@ -52,8 +55,15 @@ def date_seconds(cell: str, order: str | None) -> float | None:
     return found.pop() if len(found) == 1 else None
 
 
+def is_date(cell: str) -> bool:
+    """Say whether a cell is a date in either order. A plain number such as 20240331 does not count."""
+    return not cell.isdecimal() and date_readings(cell) != (None, None)
+
+
 def date_readings(cell: str) -> tuple[float | None, float | None]:
     """Return the seconds if days come first, and if months do. Most spellings give the same for both."""
+    if len(cell) > _LONGEST_DATE:
+        return None, None
     text = " ".join(unicodedata.normalize("NFKC", cell).lower().split()).removeprefix("'")
     text = _COMPACT.sub(_spelled_out, _WEEKDAY.sub("", text))
     time: timedelta | None = timedelta()

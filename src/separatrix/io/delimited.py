@@ -7,6 +7,7 @@ from separatrix.core.errors import InputError
 from separatrix.io.data_rows import Part, data_rows
 from separatrix.io.files import PathLike, name_of
 from separatrix.io.layout import Layout, column_names, find_layout, tell_of_title
+from separatrix.io.notes import counted, note
 from separatrix.io.splitting import Block, split_block
 from separatrix.io.table import Table
 from separatrix.io.text_blocks import text_blocks
@@ -29,13 +30,13 @@ def read_delimited(
         raise InputError(f"{source}: the file is empty.")
     tell_of_title(source, [line for line in top[: layout.first.line] if line.strip(f"{layout.separator} \t")])
 
-    parts = _parts(chain(first_blocks, blocks), layout, source)
+    parts = _parts(chain(first_blocks, blocks), layout, source, tells=True)
     return data_rows(parts, None if whole else lambda: _parts(text_blocks(path, encoding), layout, source))
 
 
-def _parts(blocks: Iterable[str], layout: Layout, source: str) -> Iterator[Part]:
+def _parts(blocks: Iterable[str], layout: Layout, source: str, *, tells: bool = False) -> Iterator[Part]:
     names = column_names(layout.first.cells, layout.has_header, source)
-    line = 0
+    line = doubts = first_doubt = 0
     unfinished: list[str] = []
     for block, following in pairwise(chain(blocks, [""])):
         text = "\n".join([*unfinished, block])
@@ -45,7 +46,16 @@ def _parts(blocks: Iterable[str], layout: Layout, source: str) -> Iterator[Part]
             continue
         if line < layout.first.line:
             text, line = text.split("\n", layout.first.line - line)[-1], layout.first.line
-        (frame, lines, blank), unfinished = split_block(Block(text, source, line, bool(following)), layout)
+        rows, unfinished, in_doubt = split_block(Block(text, source, line, bool(following)), layout)
+        if in_doubt:
+            doubts, first_doubt = doubts + len(in_doubt), first_doubt or line + in_doubt[0] + 1
+        frame, lines, blank = rows
         frame.columns = names
         yield Part(Table(frame, source, line + lines + 1, layout.has_header, layout.separator), blank)
         line = end - len(unfinished)
+    if tells and doubts:
+        reading = "one cell with line breaks" if layout.trusts_quotes else "plain characters"
+        note(
+            f"{source}, line {first_doubt}: a pair of quotes spans lines that could each be a row. "
+            f"Read {counted(doubts, 'such pair')} as {reading}."
+        )

@@ -100,13 +100,13 @@ def _open(path: PathLike) -> BufferedReader:
         return Path(path).open("rb")
     if path == STANDARD_INPUT and sys.stdin is None:
         raise InputError("Standard input is closed. Pipe the data in, or name a file.")
-    copy = _copy_of_pipe(path, sys.stdin if path == STANDARD_INPUT else Path(path).stat().st_ino)
+    copy = _copy_of_pipe(str(path), sys.stdin if path == STANDARD_INPUT else Path(path).stat().st_ino)
     os.lseek(copy.fileno(), 0, os.SEEK_SET)
-    return open(copy.fileno(), "rb", closefd=False)  # noqa: SIM115
+    return open(copy.fileno(), "rb", closefd=False)
 
 
 @lru_cache(maxsize=2)
-def _copy_of_pipe(path: PathLike, identity: Hashable) -> IO[bytes]:
+def _copy_of_pipe(path: str, identity: Hashable) -> IO[bytes]:
     """Keep a pipe's bytes in a private file with no name, as readers look ahead and may need two passes."""
     copy = tempfile.TemporaryFile()  # noqa: SIM115
     with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else Path(path).open("rb") as pipe:

@@ -81,9 +81,10 @@ def _parse(text: str, source: str, line: int) -> Any:
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at character {error.colno}"
         raise InputError(
-            f"{source}, line {line + error.lineno - 1}: this is not valid JSON ({error.msg.removesuffix(' at')} "
-            f"at character {error.colno}). Each line must hold one whole object. Fix or delete the line."
+            f"{source}, line {line + error.lineno - 1}: this is not valid JSON ({cause}). "
+            f"Each line must hold one whole object. Fix or delete the line."
         ) from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}, line {line}: {error}. Fix or delete the line.") from None
@@ -123,7 +124,7 @@ def _kinds(parts: Iterable[_Objects], source: str) -> _Kinds:
         names = dict.fromkeys(chain.from_iterable(rows))
         if len(names | kinds) * len(rows) - sum(map(len, rows)) > _MOST_GAPS:
             raise InputError(
-                f"{source}: the objects have {len(names | kinds):,} different keys, and each has few of them. "
+                f"{source}: the objects have {len(names | kinds):,} different keys, and few each. "
                 f"Keys must name columns. Move names that are data, such as ids, into values."
             )
         for name in names:

@@ -9,8 +9,9 @@ from itertools import islice
 import numpy as np
 
 from separatrix.features.spelling import key_of, means_no_number, name_key
+from separatrix.io.date_rules import is_date
 from separatrix.io.notes import counted, note, quoted
-from separatrix.io.records import Record, split_records
+from separatrix.io.records import Record, quotes_enclose_cells, split_records
 from separatrix.io.table import refuse_repeated_names, unnamed
 
 # A tie goes to the earlier. The comma is last, as it also turns up inside cells and numbers.
@@ -25,6 +26,7 @@ class Layout:
     separator: str
     first: Record  # The header, or else the first row of data.
     has_header: bool
+    trusts_quotes: bool  # The file shows that its quotes enclose cells.
 
 
 def find_layout(lines: Sequence[str], expected_names: Collection[str] | None) -> Layout | None:
@@ -41,7 +43,7 @@ def find_layout(lines: Sequence[str], expected_names: Collection[str] | None) ->
     rows = samples[separator]
     if _merit(rows, names) == (0, 0) and _merit(spaced := _sample(lines, " "), names)[1] == len(spaced):
         separator, rows = " ", spaced
-    return Layout(separator, *find_first_row(rows, expected_names))
+    return Layout(separator, *find_first_row(rows, expected_names), quotes_enclose_cells(lines, separator))
 
 
 def find_first_row(rows: list[Record], expected_names: Collection[str] | None) -> tuple[Record, bool]:
@@ -94,8 +96,12 @@ def _merit(rows: list[Record], names: set[str]) -> tuple[int, int]:
     return max(_named(row, names) for row in rows[:_MOST_TITLE_ROWS]), agreeing
 
 
+def _is_number_or_date(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell)) or is_date(cell)
+
+
 def _is_word(cell: str) -> bool:
-    return not (_NUMBER.fullmatch(cell) or means_no_number(cell))
+    return not (_is_number_or_date(cell) or means_no_number(cell))
 
 
 def _is_title(row: Record, width: int, usually_filled: int) -> bool:
@@ -117,7 +123,7 @@ def _is_header(first: Record, body: list[Record], by_default: bool) -> bool:
             continue
         below = [cell for row in body for cell in row.cells[i : i + 1]]
         words = Counter(map(key_of, filter(_is_word, below)))
-        if sum(map(bool, map(_NUMBER.fullmatch, below))) > 2 * (words.total() - repeats):
+        if sum(map(_is_number_or_date, below)) > 2 * (words.total() - repeats):
             over_numbers += 1
         elif key_of(top) in words:
             known_words += 1
@@ -126,7 +132,7 @@ def _is_header(first: Record, body: list[Record], by_default: bool) -> bool:
     if repeats:
         return over_numbers > 0
     # Names can be numbers too, such as years, so all of those share one vote.
-    against = known_words + any(map(_NUMBER.fullmatch, first.cells))
+    against = known_words + any(map(_is_number_or_date, first.cells))
     if over_numbers + new_words != against:
         return over_numbers + new_words > against
     return new_words > 0 if against else by_default

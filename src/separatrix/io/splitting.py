@@ -1,4 +1,4 @@
-"""Cutting a block of delimited text into a frame: Polars takes the lines that it is sure to read as `records` would."""
+"""Cutting a block of delimited text into a frame. Polars takes the lines that it reads as `records` would."""
 
 from typing import NamedTuple
 
@@ -26,23 +26,31 @@ class Block(NamedTuple):
     more_follows: bool
 
 
-def split_block(block: Block, layout: Layout) -> tuple[Rows, list[str]]:
-    """Return the rows, and the last lines if they open a quote that the next block may close."""
+class SplitBlock(NamedTuple):
+    rows: Rows
+    unfinished: list[str]  # The last lines, if they open a quote that the next block may close.
+    in_doubt: list[int]  # The lines that open a quote which could be read in two ways.
+
+
+def split_block(block: Block, layout: Layout) -> SplitBlock:
     if '"' not in block.text and (rows := _split_with_polars(block.text, layout, quote=None)):
-        return rows, []
+        return SplitBlock(rows, [], [])
     lines = pl.Series([block.text]).str.split("\n")[0]
     easy = _easy_lines(lines, layout)
     left = np.logical_or.reduce(list(easy.values()))
     texts = [] if left.all() else lines.to_list()
-    records, free, end = [], 0, len(lines)
+    records, in_doubt, free, end = [], [], 0, len(lines)
     for start in np.flatnonzero(~left).tolist():
-        if start >= free:
-            if (found := split_record(texts, start, layout.separator, block.more_follows)) is None:
-                end, left[start:] = start, False
-                break
-            records.append(Record(start, found[0]))
-            free = start + found[1]
-            left[start:free] = False
+        if start < free:
+            continue
+        split = split_record(texts, start, layout.separator, layout.trusts_quotes, block.more_follows)
+        if split is None:
+            end, left[start:] = start, False
+            break
+        records.append(Record(start, split.cells))
+        in_doubt += [start] * split.in_doubt
+        free = start + split.length
+        left[start:free] = False
 
     parts = []
     for quote, marked in easy.items():
@@ -51,15 +59,15 @@ def split_block(block: Block, layout: Layout) -> tuple[Rows, list[str]]:
             if rows := _split_with_polars(text, layout, quote):
                 parts.append(rows._replace(lines=starts))
             else:
-                texts = texts or lines.to_list()
-                records += [next(split_records(texts, layout.separator, i)) for i in starts.tolist()]
+                slow = split_records(text.split("\n"), layout.separator)
+                records += [Record(int(starts[line]), cells) for line, cells in slow]
     if records or not parts:
         parts.append(_from_records(sorted(records), block, layout))
-    return _in_order(parts), texts[end:]
+    return SplitBlock(_in_order(parts), texts[end:], in_doubt)
 
 
 def _easy_lines(lines: pl.Series, layout: Layout) -> dict[str | None, Bools]:
-    """Mark the lines whose quotes all enclose whole cells, and those whose quotes are all plain characters."""
+    """Mark the lines whose quotes all enclose whole cells, and those whose quotes are all plain."""
     if layout.separator == " ":  # Polars does not merge runs of spaces.
         return {None: np.zeros(len(lines), bool)}
     mark = f"[{layout.separator}]"
@@ -107,7 +115,8 @@ def _from_records(records: list[Record], block: Block, layout: Layout) -> Rows:
                 raise InputError(
                     f"{block.source}, line {block.first_line + line + 1}: the row that begins "
                     f"{quoted(row[0])} has {counted(len(row), 'cell')}, but line {layout.first.line + 1} has "
-                    f"{width}. Fix or delete it. A cell that holds the separator needs double quotes around it."
+                    f"{width}. Fix or delete it. "
+                    f"A cell that holds the separator needs double quotes around it."
                 )
             row = (row + [""] * width)[:width]
         cells += row

@@ -192,8 +192,8 @@ class Table:
         if proofs:
             day, month = proofs.values()
             raise InputError(
-                f"{self.describe_first(column, day)}, with the day first, but {self.place(int(month.argmax()))} "
-                f"has the month first: {quoted(self[column][int(month.argmax())])}. Write them all one way."
+                f"{self.describe_first(column, day)}, with the day first. "
+                f"{self.describe_first(column, month)}, with the month first. Write them all one way."
             )
         others = (self[name] for name in self.frame.columns if name != column)
         orders = {o for cells in others if looks_like_dates(cells) for o in DateReadings.of(cells).proofs()}
@@ -211,8 +211,8 @@ class Table:
         """Remember how a column is written, and refuse to read one file in two ways."""
         if habit and self.habits is not None and self.habits.setdefault((option, column), habit) != habit:
             raise InputError(
-                f"{self.place(0)}: from here on, column {quoted(column)} is not written as it was read above. "
-                f"Pass {option} to say which way is meant."
+                f"{self.place(0)}: from here on, column {quoted(column)} is written in another way than "
+                f"was assumed above. Write it all one way, or pass {option} to say which is meant."
             )
         return habit
 

@@ -105,7 +105,7 @@ def _read_file(
 
 
 def _kind_of(path: PathLike) -> str | None:
-    """Judge by the first bytes, as names mislead and pipes have none, then by the name. None is delimited text."""
+    """Judge by the first bytes, as names mislead, and then by the name. None means delimited text."""
     name = Path(Path(path).name.lower())
     suffix = name.with_suffix("").suffix if name.suffix in DECOMPRESSORS else name.suffix
     if suffix in _NO_TABLES:

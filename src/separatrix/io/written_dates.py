@@ -10,11 +10,10 @@ import polars as pl
 from separatrix.core.progress import report
 from separatrix.core.types import Bools, Floats
 from separatrix.features.spelling import means_no_number
-from separatrix.io.date_rules import DAY_FIRST, MONTH_FIRST, date_readings
+from separatrix.io.date_rules import DAY_FIRST, MONTH_FIRST, date_readings, is_date
 
 _SAMPLE_CELLS = 200
 _SHARE_OF_DATES = 0.8
-_LONGEST_DATE = 80
 # Python reads fewer distinct cells than this sooner than Polars is set up for them.
 _MANY_CELLS = 500
 _COMMON_FORMATS = [
@@ -26,7 +25,7 @@ _COMMON_FORMATS = [
     )
     if parts[1] or not parts[2]
 ]
-# Polars takes more than the rules do, such as a year of two digits for %Y, so it sees only cells of these shapes.
+# Polars takes more than the rules do, such as two digits for %Y, so it sees only cells of these shapes.
 _SHAPES = {
     "%Y": "(?:19|20)[0-9]{2}",
     "%m": "[0-9]{1,2}",
@@ -84,16 +83,13 @@ def looks_like_dates(cells: pl.Series) -> bool:
     filled = cells.drop_nulls().cast(pl.String)
     if not (sample := _sample(filled)):  # Nearly all are words for "empty".
         sample = _sample(filled.unique(maintain_order=True))
-    dates = sum(
-        len(cell) <= _LONGEST_DATE and not cell.isdecimal() and date_readings(cell) != (None, None)
-        for cell in sample
-    )
+    dates = sum(map(is_date, sample))
     return dates > 0 and dates >= _SHARE_OF_DATES * len(sample)
 
 
 def _sample(cells: pl.Series) -> list[str]:
     spread = cells.gather_every(1 + len(cells) // _SAMPLE_CELLS)
-    return [cell for cell in spread if len(cell) > _LONGEST_DATE or not means_no_number(cell)]
+    return [cell for cell in spread if not means_no_number(cell)]
 
 
 def _is_typed(cells: pl.Series) -> bool:

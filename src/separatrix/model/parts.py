@@ -18,6 +18,7 @@ from separatrix.features.dates import CalendarFeature, DateFeature
 from separatrix.features.functions import FunctionFeature
 from separatrix.features.numbers import NumberFeature
 from separatrix.features.products import ProductFeature
+from separatrix.features.text import TextFeature
 from separatrix.model.archive import Arrays
 from separatrix.model.classes import Classes
 from separatrix.model.libsvm_inputs import LibsvmInputs
@@ -35,6 +36,7 @@ KINDS: dict[str, Any] = {
     "calendar": CalendarFeature,
     "product": ProductFeature,
     "function": FunctionFeature,
+    "text": TextFeature,
     "classes": Classes,
     "quantity": Quantity,
     "linear": LinearModel,

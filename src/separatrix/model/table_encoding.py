@@ -15,6 +15,7 @@ from separatrix.features.design import AnyBlock
 from separatrix.features.functions import Function, FunctionFeature, results_of
 from separatrix.features.numbers import NumberFeature
 from separatrix.features.products import ProductFeature
+from separatrix.features.text import TextFeature
 from separatrix.io.notes import quoted
 from separatrix.io.table import Table
 from separatrix.model.oddities import Oddity, Remark
@@ -27,6 +28,7 @@ Feature: TypeAlias = (
     | CalendarFeature
     | ProductFeature
     | FunctionFeature
+    | TextFeature
 )
 
 # A value is far outside the training range if it lies beyond an end by this share of the range.
@@ -75,6 +77,8 @@ class Encoder:
             results = self._results(feature)
             self._mark_numbers(feature.result, results, f"the function {quoted(feature.column)}", None)
             return feature.encode(results)
+        if isinstance(feature, TextFeature):
+            return self._encode_texts(feature)
         values, column = self._values(feature), self._located[feature.column]
         if isinstance(feature, CategoryFeature):
             fate = "count as one of its rare values" if feature.rare else "add nothing to the score"
@@ -83,6 +87,16 @@ class Encoder:
         elif isinstance(feature, NumberFeature | DateFeature):
             self._mark_numbers(feature, values, f"column {quoted(column)}", self._table[column])
         return feature.encode(values)
+
+    def _encode_texts(self, feature: TextFeature) -> AnyBlock:
+        column = self._located[feature.column]
+        block = feature.encode(self._table.cells(column))
+        opening, closing = (
+            f"column {quoted(column)} has no known word",
+            ". Such a text adds nothing to the score.",
+        )
+        self._mark(np.diff(block.starts) == 0, None, opening, "in ", "row", closing)
+        return block
 
     def _values(self, feature: Feature) -> Any:
         column = self._located[feature.column]

@@ -18,10 +18,17 @@ from separatrix.model.table_inputs import TableInputs
 if TYPE_CHECKING:
     from separatrix.model.model import Model
 
-# Each weight is a branch or a term. Engines take minutes to plan many more than this.
+# Each weight is a branch or a term. SQLite takes seconds to prepare this many, and slows as their square.
 MOST_WEIGHTS = 50_000
 _QUALIFIED_NAME = re.compile(r"\w+(\.\w+){1,2}")
 _ROW = "t"
+_LONGEST_PREFIXED = 1000
+_COMMENTS = {
+    "cells": "Tidy the cells, whatever their types. The next steps match spellings and parse dates.",
+    "inputs": "The values that the model sees, and the first cell that gave none.",
+    "scores": "A term for each feature, then the bias.",
+    "odds": "Taking away the highest log odds keeps exp from overflowing.",
+}
 
 _Stage = dict[str, str]  # The name and the SQL of each column of a subquery.
 
@@ -122,9 +129,14 @@ def _named(sql: Dialect, kept: list[tuple[str, str]], answered: list[tuple[str, 
         taken.add(sql.identity(unique))
         return sql.identifier(unique)
 
+    def claim_kept(name: str) -> str:
+        # As `predict` does, while there is room.
+        while sql.identity(name) in taken and len(name) < _LONGEST_PREFIXED:
+            name = f"input_{name}"
+        return claim(name)
+
     output = {claim(name): value for name, value in answered}
-    reserved = set(taken)
-    return {claim(f"input_{n}" if sql.identity(n) in reserved else n): value for n, value in kept} | output
+    return {claim_kept(name): value for name, value in kept} | output
 
 
 def _heading(sql: Dialect, model: "Model") -> str:
@@ -144,7 +156,8 @@ def _statement(sql: Dialect, table: str, stages: dict[str, _Stage], output: _Sta
     subqueries = []
     for name, stage in stages.items():
         ending = f"FROM {source} {sql.fence}".rstrip()
-        subqueries.append(f"{prefix}{name} AS (\n  SELECT\n{_select_list(stage, '    ')}\n  {ending}\n)")
+        opening = f"{prefix}{name} AS (" + (f"\n  -- {_COMMENTS[name]}" if name in _COMMENTS else "")
+        subqueries.append(f"{opening}\n  SELECT\n{_select_list(stage, '    ')}\n  {ending}\n)")
         source = prefix + name
     return "WITH " + ", ".join(subqueries) + f"\nSELECT\n{_select_list(output, '  ')}\nFROM {source}\n"
 

@@ -16,7 +16,7 @@ PLAIN = (
     " -~\xa3\xb0\xbf-\u012f\u0131\u0134-\u013e\u0141-\u0148\u014a-\u017e\u0388-\u03ce\u0400-\u0481"
     "\u2013\u2014\u2018-\u201e\u20ac\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3"
 )
-_NOT_PLAIN = re.compile(f"[^{PLAIN}]")
+_SECONDS = ":[0-9][0-9]:[0-9][0-9]"
 _NUMBER_LIKE = re.compile(r"-?[0-9]+([.][0-9]+)?(e[-+]?[0-9]+)?")
 # Loaders turn columns of these words into booleans.
 _TRUTH_WORDS = (("yes", "no"), ("t", "f"), ("y", "n"), ("1", "0"))
@@ -71,13 +71,17 @@ def read_category(sql: Dialect, cell: str, name: str, keys: Collection[str], mat
     is_empty = f"{f'lower({name})' if match_case else name} IN {sql.strings(_EMPTY_WORDS)}"
     steps.append(f"CASE WHEN {is_empty} THEN '' ELSE {name} END" if EMPTY in keys else name)
 
-    doubts = [f"*[^{PLAIN}]*"]
+    doubts = [f"[^{PLAIN}]"]
     if has_numbers:  # Each engine turns to exponents at a size of its own.
-        doubts.append("*[0-9]e[-+][0-9]*")
+        doubts.append("[0-9]e[-+][0-9]")
+    if any(re.search(_SECONDS, key) for key in keys):  # And has its own way with fractions and zones.
+        doubts.append(_SECONDS)
+    if any(key.lower() in ("inf", "-inf") for key in keys):
+        doubts.append("[Ii]nfinity")
     if isinstance(sql, SQLite):
-        doubts.append("*  *")
-    unreadable = sql.matches(name, *doubts)
-    if known := [key for key in keys if _NOT_PLAIN.search(key) or re.search("[0-9]e[-+][0-9]", key)]:
+        doubts.append("  ")
+    unreadable = sql.matches(name, *(f"*{doubt}*" for doubt in doubts))
+    if known := list(filter(re.compile("|".join(doubts)).search, keys)):
         unreadable += f" AND {name} NOT IN {sql.strings(known)}"
     return Reading([{name: step} for step in steps], f"{name} IS NULL OR {unreadable}")
 

@@ -4,7 +4,7 @@ import random
 import numpy as np
 import polars as pl
 import pytest
-from model.export.plain_samples import OUTPUTS, USUAL, every_feature, model_of, outcome, rows
+from model.export.plain_samples import OUTPUTS, USUAL, every_feature, model_of, outcome, rows, text_feature
 from workflow.sample_tables import libsvm_text, written
 
 import separatrix as sx
@@ -51,6 +51,11 @@ def test_rows_by_position_and_by_index(tmp_path):
     libsvm = sx.train(written(tmp_path, libsvm_text(), "data.svm"))
     indexed = [{1: 0.5, "2": "0.25"}, {2: 1}, {}, {0: 1, 9: 2}, {1: float("nan")}, {"a": 1}, {1: None}]
     assert_same_as_a_table(libsvm, indexed)
+
+
+def test_a_large_vocabulary_answers_the_same_before_and_after_it_is_put_in_a_dict():
+    model = model_of([text_feature("says", [f"w{n}" for n in range(5000)])], *OUTPUTS["a quantity"])
+    assert_same_as_a_table(model, [{"says": f"W{n} and w{n * n}, w{n}"} for n in range(20)])
 
 
 def test_numbers_read_as_they_do_in_a_column():

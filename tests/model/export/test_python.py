@@ -115,6 +115,12 @@ def test_the_script_reads_cells_in_the_light_of_the_whole_file(text, tmp_path):
     assert_same_table((tmp_path / "out.csv").read_text("utf-8"), expected)
 
 
+def test_the_script_finds_the_separator_of_a_file_with_no_header(tmp_path):
+    model = model_of([text_feature("column 1", ["good", "bad"])], columns=["column 1"], has_header=False)
+    data = written(tmp_path, 'good, very good\tYes\n"bad\tNo\nnot bad\tYes\n')
+    assert_same_table(run_bare(tmp_path, model, data).stdout.decode(), model.predict_table(data).write_csv())
+
+
 @pytest.mark.parametrize(
     ("text", "arguments", "message"),
     [

@@ -26,6 +26,7 @@ from separatrix.model.export.plain_features import (
     Product,
     TfIdf,
     Trend,
+    Words,
 )
 from separatrix.model.export.plain_model import Amount, Choice, Columns, Indices, Inputs, Output, PlainModel
 from separatrix.model.libsvm_inputs import LibsvmInputs
@@ -45,6 +46,8 @@ _NAMESAKES: dict[type, Any] = {
     ProductFeature: Product,
     TextFeature: TfIdf,
 }
+# Searching for one character's terms takes as long as putting about this many in a dict.
+_TERMS_PER_CHARACTER = 50
 
 
 class NotExportableError(InputError):
@@ -78,28 +81,44 @@ def _feature(feature: Any, start: int, standalone: bool) -> Feature:
             f"The feature {quoted(feature.column)} is your own function, whose code the model does not hold, "
             f"so it cannot be exported. Add its results to the table as a column, and train again."
         )
-    given = {field.name: getattr(feature, field.name) for field in fields(feature)}
+    if isinstance(feature, TextFeature):
+        return FreeText(start, feature.column, _tf_idf(feature) if standalone else _WarmingWords(feature))
+    given: dict[str, Any] = {"start": start}
     if isinstance(feature, NumberFeature | DateFeature):
-        del given["low"], given["high"]
         given["usual"] = usual_range(feature)
     if isinstance(feature, ProductFeature):
         given["factors"] = tuple(_feature(factor, 0, standalone) for factor in feature.factors)
         given["widths"] = tuple(factor.width for factor in feature.factors)
-    if not isinstance(feature, TextFeature):
-        return cast(Feature, _namesake(feature, {"start": start, **given}))
-    if not standalone:
-        return FreeText(start, feature.column, feature)
-    del given["column"]
-    given |= {"vocabulary": tuple(feature.terms()), "idf": feature.idf.data}
-    return FreeText(start, feature.column, _namesake(feature, given))
+    return cast(Feature, _namesake(feature, given, without=("low", "high")))
 
 
-def _namesake(feature: Any, given: dict[str, Any]) -> Any:
+def _tf_idf(feature: TextFeature) -> Words:
+    given = {"vocabulary": tuple(feature.terms()), "idf": feature.idf.data}
+    return cast(Words, _namesake(feature, given, without=("column",)))
+
+
+def _namesake(feature: Any, given: dict[str, Any], without: tuple[str, ...]) -> Any:
+    own = ((field, getattr(feature, field.name)) for field in fields(feature) if field.name not in without)
+    given = {f.name: value for f, value in own if isinstance(value, np.ndarray) or value != f.default} | given
     namesake = _NAMESAKES.get(type(feature))
     # A field that the namesake lacks would be ignored, and the export would be wrong.
     if namesake is None or not given.keys() <= {field.name for field in fields(namesake)}:
         raise NotExportableError(f"The features of column {quoted(feature.column)} cannot be exported.")
     return namesake(**given)
+
+
+class _WarmingWords:
+    """Searches the saved vocabulary, until enough text has come to repay putting it all in a dict."""
+
+    def __init__(self, feature: TextFeature) -> None:
+        self._feature, self._characters = feature, 0
+        self._words: Words = feature
+
+    def values(self, text: str) -> dict[int, float]:
+        self._characters += len(text)
+        if self._words is self._feature and self._characters * _TERMS_PER_CHARACTER > self._feature.width:
+            self._words = _tf_idf(self._feature)
+        return self._words.values(text)
 
 
 def _output(model: "Model") -> Output:

@@ -182,10 +182,10 @@ class TfIdf:
 
     vocabulary: Sequence[str]
     idf: Sequence[float]
-    shortest: int
-    longest: int
-    pieces: bool
-    sublinear: bool
+    shortest: int = 1
+    longest: int = 2
+    pieces: bool = False
+    sublinear: bool = True
 
     def __post_init__(self) -> None:
         self._positions = dict(zip(self.vocabulary, range(len(self.idf)), strict=True))

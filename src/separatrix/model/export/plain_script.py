@@ -4,7 +4,7 @@ import argparse
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,15 @@ from separatrix.features.spelling import name_key
 from separatrix.io.atomic import check_output, write_atomically
 from separatrix.io.csv_output import _FORMULA_START, _HARMLESS
 from separatrix.io.notes import quoted
-from separatrix.io.records import split_records
+from separatrix.io.records import Record, quotes_enclose_cells, split_record
 from separatrix.model.export.plain_cells import Context, Row
 from separatrix.model.export.plain_model import Columns, Indices, PlainModel
 
 # The rows by line number, the separator of their cells, and the rows' key for each of the file's columns.
 Sheet = tuple[dict[int, Row], str, dict[str, str]]
 Reader = Callable[[Any, list[str]], Sheet]
+
+_LINES_TO_FIT = 200
 
 
 def read_csv(inputs: Columns, lines: list[str]) -> Sheet:
@@ -28,11 +30,12 @@ def read_csv(inputs: Columns, lines: list[str]) -> Sheet:
     known = set(map(name_key, inputs.names))
 
     def fit(separator: str) -> tuple[int, int]:
-        cells = next(split_records(lines, separator, start)).cells
-        return len(known.intersection(map(name_key, cells))), max(2, len(inputs.names) - 1) <= len(cells)
+        sample = [record.cells for record in _records(lines[: start + _LINES_TO_FIT], start, separator)]
+        fitting = sum(len(cells) > 1 and len(inputs.names) - len(cells) in (0, 1) for cells in sample)
+        return len(known.intersection(map(name_key, sample[0]))), fitting
 
     separator = max(",;\t| ", key=fit)
-    records = list(split_records(lines, separator, start))
+    records = list(_records(lines, start, separator))
     while len(records) > 1 and not any(records[-1].cells):
         records.pop()
     if inputs.has_header or fit(separator)[0] >= len(inputs.needed):
@@ -49,6 +52,13 @@ def read_csv(inputs: Columns, lines: list[str]) -> Sheet:
         elif any(cells):
             raise InputError(f"Line {line + 1} has {len(cells)} cells, not {len(names)}. Fix or delete it.")
     return rows, separator, dict(zip(header, names, strict=True))
+
+
+def _records(lines: list[str], start: int, separator: str) -> Iterator[Record]:
+    trusts_quotes = quotes_enclose_cells(lines, separator)
+    while start < len(lines) and (split := split_record(lines, start, separator, trusts_quotes)):
+        yield Record(start, split.cells)
+        start += split.length
 
 
 def read_libsvm(inputs: Indices, lines: list[str]) -> Sheet:

@@ -39,7 +39,7 @@ class _Gathered:
     def add(self, module: str, name: str) -> None:
         meaning = _top_level(module).get(name)
         if meaning is None or self.meanings.get(name) == meaning:  # A local or a built-in, or one that is in.
-            return None
+            return
         if isinstance(meaning, _Import) and meaning.module.startswith("separatrix.") and meaning.name == name:
             self.add(meaning.module, name)
             return

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from PIL import Image
 from sql_engines import DIALECTS, ERRORS, assert_matches, connect, fetch, load, model_of, run
 
 import separatrix as sx
@@ -15,6 +16,7 @@ from separatrix.core.errors import InputError
 from separatrix.core.linear import LinearModel
 from separatrix.features.bends import BendFeature
 from separatrix.features.categories import CategoryFeature
+from separatrix.features.dates import CalendarFeature
 from separatrix.features.functions import FunctionFeature
 from separatrix.features.numbers import NumberFeature
 from separatrix.features.products import ProductFeature
@@ -205,6 +207,42 @@ def test_what_cannot_be_exported_is_refused_by_name():
             to_sql(model)
     with pytest.raises(InputError, match="sqlite, duckdb or postgres"):
         to_sql(model_of(X), dialect="oracle")
+
+
+def test_images_are_refused(tmp_path):
+    rng = np.random.default_rng(0)
+    for k in range(20):
+        (folder := tmp_path / "ab"[k % 2]).mkdir(exist_ok=True)
+        Image.fromarray(rng.integers(0, 256, (8, 8), np.uint8)).save(folder / f"{k}.png")
+    with pytest.raises(InputError, match="images or sound"):
+        to_sql(sx.train(tmp_path))
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """A saved model with whatever features training gives to dates, curves and interactions."""
+    rng = np.random.default_rng(0)
+    seconds, x = rng.integers(15 * 10**8, 16 * 10**8, 600), rng.normal(size=600)
+    is_yes = np.abs(x) + (seconds % 86_400 > 40_000) + rng.normal(0, 0.3, 600) > 1.3
+    rows = pl.DataFrame(
+        {
+            "at": seconds.astype("datetime64[s]").astype(str),
+            "x": x,
+            "plan": rng.choice(["basic", "plus"], 600),
+            "y": np.where(is_yes, "yes", "no"),
+        }
+    )
+    options = {"learner": "svm", "probabilities": True, "positive": "no", "cost": 3, "bends": True}
+    path = tmp_path_factory.mktemp("sql") / "model.sx"
+    sx.train(rows, target="y", interact=[("x", "plan")], **options).save(path)
+    return sx.load(path), rows
+
+
+@every_engine
+def test_a_trained_and_saved_model(dialect, trained):
+    model, rows = trained
+    assert {BendFeature, CalendarFeature, ProductFeature} <= set(map(type, model.inputs.features))
+    assert_matches(run(dialect, model, rows), model, rows)
 
 
 @pytest.fixture(

@@ -56,3 +56,8 @@ def test_an_array_is_measured_like_its_file(tmp_path):
 def test_bad_input_is_named(vectorizer, X, message):
     with pytest.raises(sx.InputError, match=message):
         vectorizer.fit(X)
+
+
+def test_a_measure_that_training_held_constant_is_not_magnified():
+    vectorizer = sx.SoundVectorizer(8000).fit([sweep(8000, 300, end) for end in (900, 1000, 1100)])
+    assert abs(vectorizer.transform([0.9 * sweep(8000, 300, 1000)])[0, -1]) < 3

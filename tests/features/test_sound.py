@@ -27,7 +27,7 @@ def test_every_measure_has_its_own_name():
 def test_names_tell_pitch_length_and_loudness():
     values = named(0.1 * np.sin(2 * np.pi * 1000 * np.arange(16000) / 8000))
     assert loudest_hertz(values, "average level") == pytest.approx(1000, rel=0.06)
-    assert np.exp(values["duration"]) == pytest.approx(2, abs=0.04)
+    assert 10 ** (values["duration"] / 10) == pytest.approx(2, abs=0.04)
     assert values["loudness"] == pytest.approx(10 * np.log10(0.1**2 / 2), abs=0.1)
 
 

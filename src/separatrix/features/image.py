@@ -35,6 +35,7 @@ _THIRDS = (
 @dataclass(frozen=True)
 class ImageMeasures:
     noun: ClassVar[str] = "image"
+    least_deviation: ClassVar[float] = 0.01  # Measures are 1 at most.
     colour: bool = True  # Its measures come last.
 
     @property

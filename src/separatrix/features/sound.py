@@ -30,6 +30,7 @@ _SUMMARIES = ("average level", "variation", "rate of change", "peak level")
 @dataclass(frozen=True)
 class SoundMeasures:
     noun: ClassVar[str] = "recording"
+    least_deviation: ClassVar[float] = 0.5  # Every measure is in decibels.
     top_hz: float  # Where the highest band ends.
 
     def __post_init__(self) -> None:
@@ -48,7 +49,7 @@ class SoundMeasures:
 
     def of(self, blocks: Iterable[Floats], rate: float) -> Floats:
         """Return one row for a recording that comes as consecutive blocks of (sample, channel)."""
-        size = round(_FRAME_SECONDS * rate)
+        size = _frame_size(rate)
         window, filters = _window_and_filters(size, rate, self.top_hz)
         frames = _frames(blocks, size, round(_STEP_SECONDS * rate))
         powers = np.concatenate([_band_powers(each, window, filters) for each in frames])
@@ -63,7 +64,7 @@ class SoundMeasures:
             levels.std(axis=0, dtype=np.float64),
             np.abs(np.diff(levels, axis=0, prepend=levels[:1])).mean(axis=0, dtype=np.float64),
             whole.max(axis=0),
-            np.log(len(levels) * _STEP_SECONDS),
+            10 * np.log10(len(levels) * _STEP_SECONDS),
             10 * np.log10(totals.max()),
         ]
         return np.concatenate(parts, axis=None, dtype=np.float32)
@@ -79,25 +80,37 @@ class SoundMeasures:
         ]
 
 
+@lru_cache(maxsize=16)
+def _frame_size(rate: float) -> int:
+    """Return the nearest length with no prime factor over 7. Others take several times as long to transform.
+
+    >>> _frame_size(16_000), _frame_size(44_100)
+    (512, 1400)
+    """
+    exact = _FRAME_SECONDS * rate
+    quick = (size for size in range(int(0.9 * exact), int(1.1 * exact) + 1) if pow(210, 16, size) == 0)
+    return min(quick, key=lambda size: abs(size - exact))
+
+
 def _frames(blocks: Iterable[Floats], size: int, step: int) -> Iterator[Floats]:
-    """Yield runs of (frame, channel, sample). The first frame is centred on the first sample."""
+    """Yield runs of (channel, frame, sample). The first frame is centred on the first sample."""
     rest: Floats | None = None
     for block in blocks:
-        rest = np.concatenate([block[:1].repeat(size // 2, axis=0) if rest is None else rest, block])
-        if len(rest) > size:
-            frames = sliding_window_view(rest[:-1], size, axis=0)[::step]
+        before = block[:1].T.repeat(size // 2, axis=1) if rest is None else rest
+        rest = np.hstack([before, np.ascontiguousarray(block.T)])
+        if rest.shape[1] > size:
+            frames = sliding_window_view(rest[:, :-1], size, axis=1)[:, ::step]
             yield frames
-            rest = rest[len(frames) * step :]
+            rest = rest[:, frames.shape[1] * step :]
     assert rest is not None, "a recording has at least one sample"
-    yield sliding_window_view(np.pad(rest, ((0, size - size // 2 + step), (0, 0)), "edge"), size, axis=0)[
-        ::step
-    ]
+    rest = np.pad(rest, ((0, 0), (0, size - size // 2 + step)), "edge")
+    yield sliding_window_view(rest, size, axis=1)[:, ::step]
 
 
 def _band_powers(frames: Floats, window: Floats, filters: Floats) -> Floats:
     """Channels are averaged as powers, as their waves could cancel."""
     spectra = np.fft.rfft((frames - frames.mean(axis=-1, keepdims=True)) * window)[..., : len(filters)]
-    return np.asarray((spectra.real**2 + spectra.imag**2).mean(axis=1) @ filters)
+    return np.asarray((spectra.real**2 + spectra.imag**2).mean(axis=0) @ filters)
 
 
 @lru_cache(maxsize=16)

@@ -21,8 +21,6 @@ from separatrix.model.batch import Batch
 from separatrix.model.media_measuring import Measures, measure
 
 _BLOCK_ROWS = 512
-# Measures are about 1 in size. Less spread than this is rounding, which dividing would magnify.
-_LEAST_DEVIATION = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +49,8 @@ class MediaInputs:
             square += np.einsum("ij,ij->j", block, block) / len(chosen)
         variances = np.split(np.maximum(square - mean**2, 0), np.cumsum(measures.groups)[:-1])
         deviation = np.repeat([np.sqrt(group.mean()) for group in variances], measures.groups)
-        deviation[deviation < _LEAST_DEVIATION] = 1
+        # Where training files hardly differ, as in loudness once normalised, new ones would be far out.
+        deviation = np.maximum(deviation, measures.least_deviation)
         return cls(measures, mean.astype(np.float32), deviation.astype(np.float32))
 
     @property

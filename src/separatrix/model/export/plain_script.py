@@ -29,10 +29,12 @@ def read_csv(inputs: Columns, lines: list[str]) -> Sheet:
     start = next(number for number, line in enumerate(lines) if line.strip())
     known = set(map(name_key, inputs.names))
 
-    def fit(separator: str) -> tuple[int, int]:
+    def fit(separator: str) -> tuple[int, int, int]:
         sample = [record.cells for record in _records(lines[: start + _LINES_TO_FIT], start, separator)]
-        fitting = sum(len(cells) > 1 and len(inputs.names) - len(cells) in (0, 1) for cells in sample)
-        return len(known.intersection(map(name_key, sample[0]))), fitting
+        width = len(sample[0])
+        alike = sum(len(cells) == width for cells in sample)
+        is_expected = width > 1 and len(inputs.names) - width in (0, 1)
+        return len(known.intersection(map(name_key, sample[0]))), alike * is_expected, alike
 
     separator = max(",;\t| ", key=fit)
     records = list(_records(lines, start, separator))

@@ -7,6 +7,7 @@ import typer
 from separatrix import __version__
 from separatrix.cli.compare import compare
 from separatrix.cli.evaluate import evaluate
+from separatrix.cli.export import export
 from separatrix.cli.predict import predict
 from separatrix.cli.train import train
 
@@ -17,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, predict, evaluate, compare):
+for command in (train, predict, evaluate, compare, export):
     app.command()(command)
 
 

@@ -4,9 +4,9 @@ import re
 import unicodedata
 
 EMPTY = ""
-_EMPTY_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "?"})
+EMPTY_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "?"})
 # Among words these can be real answers, but among numbers they cannot.
-_NO_NUMBER_WORDS = frozenset({EMPTY, "-", "--", "\N{EN DASH}", "\N{EM DASH}", "none", "missing", "unknown"})
+NO_NUMBER_WORDS = frozenset({EMPTY, "-", "--", "\N{EN DASH}", "\N{EM DASH}", "none", "missing", "unknown"})
 
 # Colour codes, NUL padding, soft hyphens, zero-width spaces, direction marks and byte-order marks.
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\xad\u200b\u200e\u200f\ufeff]")
@@ -29,11 +29,11 @@ def key_of(cell: str, *, match_case: bool = False) -> str:
     if number := _DECIMAL.fullmatch(text):
         return f"{number[1]}.{number[2]}" if number[2] else number[1]
     folded = text.casefold()
-    return EMPTY if folded in _EMPTY_WORDS else text if match_case else folded
+    return EMPTY if folded in EMPTY_WORDS else text if match_case else folded
 
 
 def means_no_number(cell: str) -> bool:
-    return key_of(cell) in _NO_NUMBER_WORDS
+    return key_of(cell) in NO_NUMBER_WORDS
 
 
 def name_key(name: str) -> str:

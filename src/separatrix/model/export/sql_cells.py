@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
-from separatrix.features.spelling import _EMPTY_WORDS, _NO_NUMBER_WORDS, EMPTY
+from separatrix.features.spelling import EMPTY_WORDS, NO_NUMBER_WORDS, EMPTY
 from separatrix.model.export.sql_dialects import Dialect, SQLite
 
 DIGITS = "'0123456789'"
@@ -32,7 +32,7 @@ class Reading(NamedTuple):
 
 def is_not_empty(sql: Dialect, name: str, more_words: Collection[str] = ()) -> str:
     """Whether a tidied cell of a column of numbers or dates holds anything."""
-    return f"{name} NOT IN {sql.strings({*_EMPTY_WORDS, *_NO_NUMBER_WORDS, *more_words})}"
+    return f"{name} NOT IN {sql.strings({*EMPTY_WORDS, *NO_NUMBER_WORDS, *more_words})}"
 
 
 def tidied_cell(sql: Dialect, cell: str) -> str:
@@ -68,7 +68,7 @@ def read_category(sql: Dialect, cell: str, name: str, keys: Collection[str], mat
     )
     if has_numbers:
         steps.append(_plain_decimal(sql, name))
-    is_empty = f"{f'lower({name})' if match_case else name} IN {sql.strings(_EMPTY_WORDS)}"
+    is_empty = f"{f'lower({name})' if match_case else name} IN {sql.strings(EMPTY_WORDS)}"
     steps.append(f"CASE WHEN {is_empty} THEN '' ELSE {name} END" if EMPTY in keys else name)
 
     doubts = [f"[^{PLAIN}]"]

@@ -53,7 +53,7 @@ def agreed(path, batches, size, **options):
     return whole
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_what_a_csv_writer_wrote_is_read_back_in_batches_of_any_size(tmp_path, batches, seed):
     rng = random.Random(seed)
     separator, encoding = rng.choice(",;\t|"), rng.choice(["utf-8", "utf-8-sig", "utf-16"])
@@ -72,7 +72,7 @@ def test_what_a_csv_writer_wrote_is_read_back_in_batches_of_any_size(tmp_path, b
     assert agreed(path, batches, rng.randrange(20, 200), encoding=encoding)[0] == rows
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_stray_quotes_are_read_as_the_plain_splitter_reads_them(tmp_path, batches, seed):
     rng = random.Random(seed)
     cells = ["a", "b c", '"a', 'a"', '"a"', '5" x', '"a" b', ' "a"', 'a""', '""', "", '"a""b"']

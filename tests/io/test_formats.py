@@ -64,12 +64,13 @@ FILES = {
 }
 
 
+@pytest.mark.parametrize("pack", [bytes, lzma.compress])
 @pytest.mark.parametrize("name", FILES)
-def test_every_format_gives_the_same_table_plain_compressed_or_piped(read, monkeypatch, name):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(FILES[name]))))
+def test_every_format_gives_the_same_table_plain_compressed_or_piped(read, monkeypatch, name, pack):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(pack(FILES[name]))))
     piped, packed = read_table("-", (), ReadOptions()), lzma.compress(FILES[name])
     assert piped.source == "standard input"
-    files = {name: FILES[name], f"{name}.xz": packed, "unnamed": packed, "data.zip": zipped(FILES[name])}
+    files = {name: FILES[name], f"{name}.xz": packed, "unnamed": FILES[name], "data.zip": zipped(FILES[name])}
     for table in (piped, *(read(data, name) for name, data in files.items())):
         assert table.numbers("size").values.tolist() == FRAME["size"].to_list()
         assert table.frame.drop("size").equals(FRAME.drop("size"))
@@ -81,6 +82,7 @@ def test_every_format_gives_the_same_table_plain_compressed_or_piped(read, monke
         ("data.parquet", FILES["data.parquet"][:-30], "not an intact Parquet file"),
         ("data.xlsx", FILES["data.xlsx"][:-300], "not a workbook"),
         ("data.xlsx", workbook([]), "empty"),
+        ("data.csv", lzma.compress(b"a,b"), "end its name in .xz"),
         ("data.zip", zipped("a", "b"), "holds 2 files"),
         ("data.jsonl", '{"a": 1}\n\n{"a": \n', "line 3: this is not valid JSON"),
         ("data.jsonl", '{"a": 1}\n[1]\n', "line 2: expected an object"),

@@ -36,4 +36,4 @@ def read_columnar(path: PathLike, kind: str, *, whole: bool) -> Iterator[Table]:
 def _rows_in_a_batch(lazy: pl.LazyFrame) -> int:
     sample = lazy.head(_SAMPLE_ROWS).collect()
     # Large batches, as each one decodes the whole of the row groups that it touches.
-    return 1 + int(4 * text_blocks.BLOCK_BYTES * sample.height / max(sample.estimated_size(), 1))
+    return 1 + int(8 * text_blocks.BLOCK_BYTES * sample.height / max(sample.estimated_size(), 1))

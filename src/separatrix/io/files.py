@@ -49,6 +49,10 @@ def name_of(path: PathLike) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
+def compression_suffix(first_bytes: bytes) -> str:
+    return next((suffix for suffix, mark in _SIGNATURES.items() if re.match(mark, first_bytes)), "")
+
+
 def can_read_again(path: PathLike) -> bool:
     return _is_unnamed_pipe(path) or os.path.isfile(path)  # noqa: PTH113 (Path's raises on a bad name.)
 
@@ -63,16 +67,16 @@ def is_plain_file(path: PathLike) -> bool:
 
 @contextmanager
 def open_binary(path: PathLike) -> Iterator[BufferedIOBase]:
-    """Open a file, or standard input for "-", and decompress it if its suffix or its first bytes say so.
+    """Open a file, or standard input for "-", and decompress it if its suffix or a pipe's first bytes say so.
 
     An archive shows its damage only when read, so errors raised inside the block are translated too.
     """
     name, suffix = name_of(path), Path(path).suffix.lower()
     try:
         with _open(path) as raw:
-            if suffix not in DECOMPRESSORS:
-                suffix = next((s for s, mark in _SIGNATURES.items() if re.match(mark, raw.peek(10))), "")
-            with DECOMPRESSORS[suffix](raw) if suffix else nullcontext(raw) as stream:
+            if _is_unnamed_pipe(path):
+                suffix = compression_suffix(raw.peek(10))
+            with DECOMPRESSORS[suffix](raw) if suffix in DECOMPRESSORS else nullcontext(raw) as stream:
                 yield stream
     except FileNotFoundError:
         raise InputError(f"{name}: there is no such file. Check the path.") from None

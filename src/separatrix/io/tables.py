@@ -14,7 +14,14 @@ from separatrix.io import records
 from separatrix.io.columnar import read_columnar
 from separatrix.io.date_rules import DAY_FIRST, MONTH_FIRST
 from separatrix.io.delimited import read_delimited
-from separatrix.io.files import DECOMPRESSORS, PathLike, can_read_again, name_of, open_binary
+from separatrix.io.files import (
+    DECOMPRESSORS,
+    PathLike,
+    can_read_again,
+    compression_suffix,
+    name_of,
+    open_binary,
+)
 from separatrix.io.frames import read_frame
 from separatrix.io.json_lines import read_json_lines
 from separatrix.io.notes import quoted
@@ -116,6 +123,10 @@ def _kind_of(path: PathLike) -> str | None:
     if can_read_again(path):
         with open_binary(path) as stream:
             start = stream.read(1000)
+        if packed := compression_suffix(start):
+            raise InputError(
+                f"{name_of(path)}: this is a {packed} archive. Unpack it, or end its name in {packed}."
+            )
         kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), None)
         if kind and not (kind == "JSON" and suffix == ".tsv"):  # There, a cell may hold bare JSON.
             return kind

@@ -9,7 +9,7 @@ from separatrix.core.progress import report
 from separatrix.io.files import PathLike, name_of, open_binary
 from separatrix.io.notes import quoted
 
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 8 << 20
 
 
 def text_blocks(path: PathLike, encoding: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import pytest
 from workflow.sample_tables import customers, houses
 
 import separatrix as sx
-from separatrix.features.numbers import NumberFeature
+from separatrix.roles.featuriser import Featuriser
 
 pytestmark = pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
 
@@ -40,9 +40,9 @@ def test_the_tree_wins_where_no_plane_can():
 
 
 def test_learners_share_each_folds_features(monkeypatch):
-    calls, fit = [], NumberFeature.fit
-    monkeypatch.setattr(NumberFeature, "fit", lambda *arguments: calls.append(1) or fit(*arguments))
-    sx.compare(customers().select("price", pl.col("churn")), "churn")
+    calls, fit = [], Featuriser.fit
+    monkeypatch.setattr(Featuriser, "fit", lambda *arguments: calls.append(1) or fit(*arguments))
+    sx.compare(customers().select("price", pl.col("churn")), "churn", bends=False)
     assert len(calls) == 1 + 5 + 10
 
 

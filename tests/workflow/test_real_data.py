@@ -12,9 +12,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
     [
         ("tables/bank-additional-full.csv.gz", "y", 41_188, 0.095, 0),
         ("tables/house_votes.csv", "Class", 435, 0.05, 0),
-        ("tables/penguins-raw.csv", "Species", 344, 0.02, 5),
+        ("tables/penguins-raw.csv", "Species", 344, 0.02, 4),
         ("tables/telco-churn.csv", "Churn", 7_043, 0.21, 1),
         ("tables/titanic.csv", "Survived", 891, 0.22, 4),
+        ("text/SMSSpamCollection", 1, 5_574, 0.02, 0),
         ("small/banknote_authentication.csv", 5, 1_372, 0.03, 0),
         ("small/haberman.csv", 4, 306, 0.28, 0),
         ("small/haberman_283_3D.csv", 4, 283, 0.29, 0),
@@ -35,7 +36,7 @@ def test_every_row_is_read_and_the_error_is_the_usual_one(
 @pytest.mark.parametrize(
     ("training", "test", "target", "error"),
     [
-        ("tables/adult.data.gz", "tables/adult.test.gz", 15, 0.147),
+        ("tables/adult.data.gz", "tables/adult.test.gz", 15, 0.129),
         ("libsvm/a9a.gz", "libsvm/a9a.t.gz", None, 0.15),
     ],
 )

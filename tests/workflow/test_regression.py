@@ -48,7 +48,7 @@ def test_the_held_out_figures_are_those_of_a_plain_pipeline():
     X, y = HOUSES.select("area", "age").to_numpy(), HOUSES["price"].to_numpy()
     pipeline = make_pipeline(StandardScaler(), linear_model.Ridge(alpha=30))
     misses = cross_val_predict(pipeline, X, y, cv=list(make_folds(y, stratify=False, seed=3))) - y
-    model = sx.train(HOUSES.drop("district"), "price", alpha=30, seed=3)
+    model = sx.train(HOUSES.drop("district"), "price", alpha=30, seed=3, bends=False)
     assert model.summary["error"] == pytest.approx(np.sqrt(np.mean(misses**2)))
     assert model.summary["r2"] == pytest.approx(1 - np.mean(misses**2) / y.var())
     assert model.summary["training_r2"] == pytest.approx(pipeline.fit(X, y).score(X, y))

@@ -91,7 +91,7 @@ def test_rows_without_a_label_are_left_out_and_counted(tmp_path):
         (customers().with_columns(home=pl.lit("a")), {"group": "home"}, "fewer than two groups"),
         (customers(), {"time": "visits"}, "line 5: .* is empty, so the row has no place in time"),
         (customers(), {"time": "home"}, "line 2: .* cannot put in order"),
-        (customers().with_columns(day=pl.lit("03/04/2024")), {"time": "day"}, "cannot put in order"),
+        (customers().with_columns(day=pl.lit("03/04/2024")), {"time": "day"}, "Pass --date-order"),
         (customers().with_columns(day=pl.lit("2024-03-04")), {"time": "day"}, "no past to learn from"),
         (customers(), {"cost": 3}, "needs --positive"),
         (customers(), {"target": "price", "positive": "Yes"}, "are for classes"),

@@ -1,7 +1,5 @@
 """Tuning, and that no tested row has a say in it."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 import pytest
@@ -11,9 +9,8 @@ from sklearn.preprocessing import StandardScaler
 from workflow.sample_tables import customers, houses
 
 import separatrix as sx
-from separatrix.features.numbers import NumberFeature
+from separatrix.roles.featuriser import Featuriser
 from separatrix.workflow import plan as planning
-from separatrix.workflow.examples import Recipe
 from separatrix.workflow.fitting import Method
 from separatrix.workflow.held_out import hold_out
 from separatrix.workflow.request import Request, with_costs
@@ -113,14 +110,14 @@ def test_tuning_beats_the_usual_penalty_where_that_overfits():
 
 
 def test_features_are_fitted_once_on_all_rows_each_fold_and_each_pair_of_folds(monkeypatch):
-    rows_seen, fit = [], NumberFeature.fit
+    rows_seen, fit = [], Featuriser.fit
 
-    def spy(column, values, rows):
+    def spy(featuriser, rows, bends):
         rows_seen.append(rows.sum())
-        return fit(column, values, rows)
+        return fit(featuriser, rows, bends)
 
-    monkeypatch.setattr(NumberFeature, "fit", spy)
-    sx.train(customers(100).select("price", "churn"), "churn")
+    monkeypatch.setattr(Featuriser, "fit", spy)
+    sx.train(customers(100).select("price", "churn"), "churn", bends=False)
     assert sorted(rows_seen) == [60] * 10 + [80] * 5 + [100]
 
 
@@ -136,18 +133,9 @@ def test_large_data_runs_only_the_folds_that_it_needs(monkeypatch, enough, folds
 
 @pytest.mark.parametrize("options", [{}, {"alpha": 1}])
 @pytest.mark.parametrize("is_curved", [False, True])
-def test_a_richer_recipe_is_chosen_only_where_it_helps(is_curved, options):
+def test_bends_are_chosen_only_where_they_help(is_curved, options):
     table = houses().with_columns(pl.col("price") + is_curved * 150 * (pl.col("age") - 30) ** 2)
-    examples, plan = Request().read(table, "price")
-    (plain,) = examples.recipes
-
-    def with_squares(rows):
-        inputs, X = plain.featurise(rows)
-        return inputs, np.column_stack([X, X[:, :2] ** 2])
-
-    method = Method(replace(examples, recipes=[plain, Recipe("squares", with_squares)]), "ridge", options, 0)
-    choice = Tuner(method, plan).choose(plan.final, method.all_rows, "")
-    assert choice.candidate.recipe.name == ("squares" if is_curved else "plain")
+    assert sx.train(table, "price", **options).summary["bends"] == (["area", "age"] if is_curved else [])
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ class _TableTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.inputs_, design = featuriser.fit(np.ones(len(table), bool), getattr(self, "bends", False))
         self.roles_ = {column.name: column.role for column in columns}
         self.n_features_in_ = table.frame.width
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if source is X:
             self.feature_names_in_ = np.array(table.frame.columns, object)
         wants_frames = getattr(self, "_sklearn_output_config", {}).get("transform", "default") != "default"

@@ -18,7 +18,7 @@ class _Terms(PolynomialFeatures):  # type: ignore[misc]
         self.scaler_ = StandardScaler(with_mean=not sparse.issparse(X)).fit(X, sample_weight=sample_weight)
         X, degree = self.scaler_.transform(X), checked_number("degree", self.degree, whole=True)
         filled = np.diff(X.tocsr().indptr).max() if sparse.issparse(X) else X.shape[1]
-        refuse_explosion(degree, *X.shape, filled=int(filled), most_terms=MOST_CELLS)
+        refuse_explosion(degree, X.shape[0], X.shape[1], filled=int(filled), most_terms=MOST_CELLS)
         return super().fit(X)
 
     def transform(self, X: Any) -> Any:

@@ -29,7 +29,7 @@ _SHORTEST_SPAN = {"month": 365 * DAY, "weekday": 14 * DAY, "hour": 2 * DAY}
 
 def seconds_of_serials(days: Floats) -> Floats:
     """Return floor((days - 25569) × 86400 + 0.5): rounded, as a third of a day is stored a little short."""
-    return np.floor((days - SERIAL_OF_1970) * DAY + 0.5)
+    return np.asarray(np.floor((days - SERIAL_OF_1970) * DAY + 0.5))
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ class Design:
     @property
     def is_dense(self) -> bool:
         stored = sum(b.values.size if isinstance(b, DenseBlock) else len(b.value) for _, b in self.placed)
-        return self.shape[0] * self.shape[1] <= _DENSE_RATIO * stored
+        return bool(self.shape[0] * self.shape[1] <= _DENSE_RATIO * stored)
 
     def to_matrix(self) -> Data:
         """Return a matrix for a learner: CSR if categories or words make it wide, else dense."""

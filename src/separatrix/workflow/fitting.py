@@ -16,6 +16,9 @@ from separatrix.workflow.learners import LEAST_SQUARES, Learner, Problem, find_l
 from separatrix.workflow.settings import Settings
 from separatrix.workflow.target import Scaled
 
+# Nearer than this to its optimum, a large fold's fit changes too few answers to show in the error.
+_MANY_ROWS, _FOLD_TOL = 4_000, 1e-4
+
 
 class Candidate(NamedTuple):
     recipe: Recipe
@@ -94,6 +97,8 @@ class Method:
     def fit(self, candidate: Candidate, rows: Bools) -> Fit:
         """Learn from the marked rows alone. The others get a weight of zero, which spares a copy of X."""
         fit = self.draft(candidate, rows)
+        if rows.sum() >= _MANY_ROWS and not rows.all() and hasattr(fit.estimator, "C"):
+            fit.estimator.tol = _FOLD_TOL
         y = np.where(rows, fit.scaled.y, fit.scaled.y[rows.argmax()])
         fit.estimator.fit(fit.X, y, sample_weight=None if rows.all() else rows.astype(np.float64))
         return fit

@@ -63,11 +63,13 @@ def _sign(column: UsedColumn, target: Target) -> _Sign | None:
     # A column that is filled in for only some rows still gives those away.
     if isinstance(column, TextColumn) or np.count_nonzero(~empty) < _ROWS_FOR_A_COPY:
         return None
-    values, y = column.compared()[~empty], target.y[~empty]
-    if np.ptp(y) == 0 or np.ptp(values) == 0:
+    values = column.compared()[~empty]
+    if np.ptp(target.y[~empty]) == 0 or np.ptp(values) == 0:
         return None
-    judge = _sign_of_classes if isinstance(target, ClassTarget) else _sign_of_quantity
-    return judge(values, y, not isinstance(column, CategoryColumn))
+    are_ordered = not isinstance(column, CategoryColumn)
+    if isinstance(target, ClassTarget):
+        return _sign_of_classes(values, target.y[~empty], are_ordered)
+    return _sign_of_quantity(values, target.y[~empty], are_ordered)
 
 
 def _sign_of_classes(values: Floats | Ints, y: Ints, are_ordered: bool) -> _Sign | None:

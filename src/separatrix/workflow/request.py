@@ -2,7 +2,7 @@
 
 import shlex
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -72,8 +72,9 @@ class Request:
         choices = {role: as_list(getattr(self, role)) for role in ROLES}
         options = ReadOptions(self.encoding, self.decimal, self.date_order, self.sheet)
         extras = Extras(self.bends, self.degree, self.interact, self.features)
+        read: Callable[[Source, str | None], Examples]
         if is_media_source(data):
-            what, read = "images and sound take their classes from subfolders, and", read_media_examples
+            what, read = "images and sound take their classes from subfolders and", read_media_examples
         elif is_libsvm_file(data):
             what, read = "this is a LIBSVM file, whose lines begin with their label and", read_libsvm_examples
         else:

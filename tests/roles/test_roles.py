@@ -19,9 +19,15 @@ CELLS = {
     "codes, each twice": ([f"C{i // 2}" for i in range(ROWS)], "names or ids"),
     "constant": (["yes", "Yes "] * 100, "the same"),
     "nothing": ([None, "NA"] * 100, "empty"),
-    "written dates": ([f"{i % 9 + 1}/3/2024" for i in range(ROWS)], "dates"),
-    "typed dates": ([date(2024, 3, i % 9 + 1) for i in range(ROWS)], "dates"),
-    "prose": ([f"the parcel came {i} days late" for i in range(ROWS)], "free text"),
+    "written dates": ([f"{i % 29 + 1}/3/2024" for i in range(ROWS)], "date"),
+    "typed dates": ([date(2024, 3, i % 9 + 1) for i in range(ROWS)], "date"),
+    "prose": ([f"the parcel came {i} days late" for i in range(ROWS)], "text"),
+    "queries": ([f"where is parcel {i}" for i in range(ROWS)], "text"),
+    "no spaces": ([f"包裹晚了{i}天才送到" for i in range(ROWS)], "text"),
+    "people": ([f"Smith{i}, Mr. Owen Harris" for i in range(ROWS)], "names or ids"),
+    "people, no spaces": ([f"王{chr(0x4E00 + i)}明" for i in range(ROWS)], "names or ids"),
+    "long answers that repeat": (["I agree with all of this", "I do not agree at all"] * 100, "category"),
+    "times of day": ([f"{i // 60}:{i % 60:02}" for i in range(ROWS)], "times of day"),
     "mixed units": ([f"{i * 1.5} {'kg' if i % 2 else 'lb'}" for i in range(ROWS)], "several units"),
     "sizes": (["8 GB", "16 GB"] * 100, "category"),
     "hours": (np.arange(10 * ROWS) % 24, "number"),
@@ -38,7 +44,7 @@ CELLS = {
 @pytest.mark.parametrize(("cells", "expected"), CELLS.values(), ids=CELLS)
 def test_each_column_gets_its_role(cells, expected):
     column = read_column(read_table({"x": cells}, (), ReadOptions()), "x", None, sorted_by_target=False)
-    assert column.role == expected if expected in ("number", "category") else expected in column.reason
+    assert expected in column.reason if column.role == "left out" else column.role == expected
 
 
 @pytest.mark.parametrize("ids", [np.arange(ROWS), np.cumsum(RANDOM.integers(1, 10**6, ROWS))])

@@ -17,8 +17,14 @@ from separatrix.features.text_vocabulary import ABSENT, Vocabulary
 
 Cells: TypeAlias = pl.Series | Sequence[str]
 
-# Plain Python encodes this many characters sooner than Numba can be loaded.
-_FEW_CHARACTERS = 200_000
+# Plain Python encodes this many characters sooner than Numba can be loaded, and fewer with pieces.
+_FEW_CHARACTERS, _COST_OF_PIECES = 400_000, 5
+# A short text has few words to go by, so their pieces count too. Those cost three entries a character.
+_SHORT_CHARACTERS, _MOST_CHARACTERS_IN_PIECES = 300, 20_000_000
+# Each word then comes with a dozen pieces and two pairs, which would drown it at full weight.
+_PIECE_SHARE, _PAIR_SHARE = 0.5, 0.6
+# A long text has most of the common words, whatever it is about, so rare ones count for more.
+_IDF_POWER_IF_LONG = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +33,15 @@ class TextFeature:
 
     column: str
     vocabulary: Ints  # The sorted terms in UTF-8, each followed by a line feed.
-    idf: Floats
+    idf: Floats  # What a term's frequency is multiplied by: its IDF, after any power and share.
     shortest: int = 1
     longest: int = 2
     pieces: bool = False
     sublinear: bool = True
+
+    def __post_init__(self) -> None:
+        if self.vocabulary.dtype != np.uint8 or self.idf.shape != (len(self._vocabulary),):
+            raise ValueError("A text feature needs one IDF for each term.")
 
     @property
     def width(self) -> int:
@@ -58,7 +68,7 @@ class TextFeature:
     def encode(self, cells: Cells) -> SparseBlock:
         """An empty cell, or one with no known term, is a row of zeros."""
         texts = _strings(cells)
-        if sum(map(len, texts)) > _FEW_CHARACTERS:
+        if sum(map(len, texts)) * (_COST_OF_PIECES if self.pieces else 1) > _FEW_CHARACTERS:
             counts = TermCounts(texts, self.shortest, self.longest, self.pieces, fewest=1)
             return counts.weighted(counts.vocabulary.positions_in(self._vocabulary), self.idf, self.sublinear)
         rows = [self.values(text) for text in texts]
@@ -80,6 +90,7 @@ class Texts:
     longest: int
     pieces: bool
     min_texts: int
+    idf_power: float
 
     @classmethod
     def of(
@@ -90,12 +101,18 @@ class Texts:
         longest: int = 2,
         pieces: bool | None = None,
         min_texts: int = 2,
+        idf_power: float | None = None,
     ) -> Self:
-        """A term must be in `min_texts` texts to become a feature."""
+        """A term must be in `min_texts` texts to become a feature. What is None follows the texts' length."""
         texts = _strings(cells)
-        pieces = bool(pieces)
+        characters = sum(map(len, texts))
+        are_short = characters <= _SHORT_CHARACTERS * (len(texts) - texts.count(""))
+        if pieces is None:
+            pieces = are_short and characters <= _MOST_CHARACTERS_IN_PIECES
+        if idf_power is None:
+            idf_power = 1.0 if are_short else _IDF_POWER_IF_LONG
         counts = TermCounts(texts, shortest, longest, pieces, fewest=min_texts)
-        return cls(counts, shortest, longest, pieces, min_texts)
+        return cls(counts, shortest, longest, pieces, min_texts, idf_power)
 
     def __len__(self) -> int:
         return self.counts.n_rows
@@ -104,10 +121,12 @@ class Texts:
         """Learn the vocabulary and its IDF from the marked rows alone, and encode all rows."""
         frequencies = self.counts.texts_with_each_term(rows)
         kept = np.flatnonzero(frequencies >= self.min_texts)
-        idf = np.log((1 + np.count_nonzero(rows)) / (1 + frequencies[kept])) + 1
+        idf = (np.log((1 + np.count_nonzero(rows)) / (1 + frequencies[kept])) + 1) ** self.idf_power
+        if self.pieces:
+            idf *= np.array([_PIECE_SHARE, 1, _PAIR_SHARE]).take(self.counts.sizes[kept], mode="clip")
         positions = np.full(len(frequencies), ABSENT, np.int32)
         positions[kept] = np.arange(len(kept))
-        lines = self.counts.vocabulary.joined(kept[:, None]).lines
+        lines = self.counts.vocabulary.chosen(kept).lines
         feature = TextFeature(column, lines, idf, self.shortest, self.longest, self.pieces, sublinear)
         return feature, self.counts.weighted(positions, idf, sublinear)
 

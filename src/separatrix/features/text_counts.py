@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from separatrix.core.compile import read_only, strict_kernel
+from separatrix.core.lanes import prefetch
 from separatrix.core.progress import report
 from separatrix.core.threads import run_parts, run_queue, split, thread_count
 from separatrix.core.types import Bools, Floats, Ints
@@ -18,6 +19,7 @@ from separatrix.features.text_words import END, Words, read_words, runs_of_rows
 
 # Few enough to sort within the cache.
 _WORDS_PER_CHUNK = 1 << 16
+_AHEAD = 24
 
 
 class _Chunk(NamedTuple):
@@ -86,15 +88,14 @@ class TermCounts:
 def _count(words: Words, ngrams: Ngrams, rows: slice) -> _Chunk:
     """List every occurrence as a row and a term in one integer. Sorting brings the repeats together."""
     report("counting terms")
-    places = slice(words.starts[rows.start], words.starts[rows.stop])
-    here = words.stream[places]
+    here = words.stream[words.starts[rows.start] : words.starts[rows.stop]]
     room = len(here) * len(ngrams.streams)
     if len(words.pieces):
         spelled = here[here != END]
         room += int((words.piece_starts[spelled + 1] - words.piece_starts[spelled]).sum())
     keys, length = np.empty(room, np.int64), 0
-    for stream, terms in zip(ngrams.streams, ngrams.terms, strict=True):
-        length += _list_runs(here, stream[places], terms, keys[length:])
+    for stream, starts, terms in zip(ngrams.streams, ngrams.starts, ngrams.terms, strict=True):
+        length += _list_runs(stream, starts[rows.start : rows.stop + 1], terms, keys[length:])
     if len(words.pieces):
         length += _list_pieces(here, words.piece_starts, words.pieces, ngrams.terms[0], keys[length:])
     keys = keys[:length]
@@ -107,13 +108,14 @@ def _count(words: Words, ngrams: Ngrams, rows: slice) -> _Chunk:
 
 
 @strict_kernel
-def _list_runs(words: Ints, runs: Ints, terms: Ints, keys: Ints) -> int:
-    row = length = 0
-    for place in range(len(words)):
-        term = terms[runs[place]]
-        keys[length] = row << 32 | term
-        length += term != ABSENT
-        row += words[place] == END
+def _list_runs(stream: Ints, starts: Ints, terms: Ints, keys: Ints) -> int:
+    length = 0
+    for row in range(len(starts) - 1):
+        for place in range(starts[row], starts[row + 1]):
+            prefetch(terms, stream[min(place + _AHEAD, len(stream) - 1)])
+            term = terms[stream[place]]
+            keys[length] = row << 32 | term
+            length += term != ABSENT
     return length
 
 
@@ -173,7 +175,9 @@ def _weigh(
     for row in range(len(new_starts)):
         first = at = new_starts[row]
         for i in range(starts[row], starts[row + 1]):
+            prefetch(positions, terms[min(i + _AHEAD, len(terms) - 1)])
             if positions[terms[i]] != ABSENT:
+                prefetch(idf, positions[terms[i]])
                 index[at], value[at] = positions[terms[i]], frequencies[counts[i]]
                 at += 1
         squares = 0.0

@@ -24,6 +24,7 @@ _AHEAD = 24
 class Ngrams(NamedTuple):
     runs: Ints  # A row for each term: its words, padded with ABSENT.
     streams: list[Ints]  # For each length of run: the run that ends at each place, or END.
+    starts: list[Ints]  # Of each text in each stream.
     terms: list[Ints]  # For each length of run: the row of `runs` for each run and for END, or ABSENT.
 
 
@@ -31,6 +32,7 @@ class _Level(NamedTuple):
     """The distinct runs of one length."""
 
     stream: Ints
+    starts: Ints
     parents: Ints
     last_words: Ints
     occurrences: Ints
@@ -57,33 +59,58 @@ def find_ngrams(words: Words, shortest: int, longest: int, fewest: int) -> Ngram
         rows = ranks[chosen]
         for k in range(n, -1, -1):
             runs[rows, k], chosen = levels[k].last_words[chosen], levels[k].parents[chosen]
-    return Ngrams(runs, [level.stream for level in levels], terms)
+    return Ngrams(runs, [level.stream for level in levels], [level.starts for level in levels], terms)
 
 
 def _levels(words: Words, longest: int) -> list[_Level]:
-    stream, everyone = words.stream, np.arange(len(words.spellings), dtype=np.int32)
-    occurrences = np.zeros(len(everyone) + 1, np.int64)
+    stream, starts, everyone = words.stream, words.starts, np.arange(len(words.spellings), dtype=np.int32)
+    occurrences = _occurrences(stream, len(everyone))
+    levels = [_Level(stream, starts, everyone, everyone, occurrences[:END])]
+    places = _places_by_word(stream, occurrences) if longest > 1 else everyone
+    for _ in range(1, longest):
+        may_grow = np.ones(len(levels[-1].parents), bool)
+        levels.append(_extend(levels[-1].stream, may_grow, stream, starts, places))
+    return levels + _unspaced_levels(words, levels) if longest < LONGEST_UNSPACED else levels
+
+
+def _unspaced_levels(words: Words, levels: list[_Level]) -> list[_Level]:
+    """Go on in scripts without spaces alone, on a stream that keeps only those and what interrupts them."""
+    unspaced = np.array([not word.isascii() and is_unspaced(word) for word in words.spellings] + [False])
+    if not unspaced.any():
+        return []
+    marks = unspaced[words.stream]
+    marks[1:] |= marks[:-1].copy()
+    marks[words.starts[1:] - 1] = True
+    kept = np.flatnonzero(marks)
+    stream, starts = read_only(words.stream[kept]), np.searchsorted(kept, words.starts)
+    places = _places_by_word(stream, _occurrences(stream, len(words.spellings)))
+    places, shorter = places[unspaced[stream[places]]], read_only(levels[-1].stream[kept])
+    may_grow, longer = unspaced[:END], []
+    for level in levels[1:]:
+        may_grow = may_grow[level.parents] & unspaced[level.last_words]
+    for _ in range(len(levels), LONGEST_UNSPACED):
+        longer.append(_extend(shorter, may_grow, stream, starts, places))
+        shorter, may_grow = longer[-1].stream, np.ones(len(longer[-1].parents), bool)
+    return longer
+
+
+def _occurrences(stream: Ints, n_words: int) -> Ints:
+    occurrences = np.zeros(n_words + 1, np.int64)
     for part in _parts(stream):
         _tally(stream[part], occurrences)
-    levels = [_Level(stream, everyone, everyone, occurrences[:END])]
-    unspaced = np.array([not word.isascii() and is_unspaced(word) for word in words.spellings], bool)
-    deepest = max(longest, LONGEST_UNSPACED) if unspaced.any() else longest
-    if deepest == 1:
-        return levels
+    return occurrences
+
+
+def _places_by_word(stream: Ints, occurrences: Ints) -> Ints:
     places, heads = np.empty(len(stream), np.int32), np.cumsum(occurrences) - occurrences
     for part in _parts(stream):
         _sort_places(stream, part.start, part.stop, heads, places)
-    places, all_unspaced = places[: len(stream) - occurrences[END]], unspaced
-    for n in range(2, deepest + 1):
-        if n == longest + 1:
-            places = places[np.repeat(unspaced, occurrences[:END])]
-        may_grow = all_unspaced if n > longest else np.ones_like(all_unspaced)
-        levels.append(_extend(levels[-1].stream, np.append(may_grow, False), stream, places))
-        all_unspaced = all_unspaced[levels[-1].parents] & unspaced[levels[-1].last_words]
-    return levels
+    return places[: len(stream) - occurrences[END]]
 
 
-def _extend(shorter: Ints, may_grow: Bools, words: Ints, places: Ints) -> _Level:
+def _extend(shorter: Ints, may_grow: Bools, words: Ints, starts: Ints, places: Ints) -> _Level:
+    """Add the word at each of the places to the run that ends just before it, if that run may grow."""
+    may_grow = np.append(may_grow, False)
     stream = np.full(len(words), END, np.int32)
     latest, children = np.full(len(may_grow), END, np.int32), np.zeros(len(may_grow), np.int32)
     for part in _parts(places):
@@ -92,7 +119,7 @@ def _extend(shorter: Ints, may_grow: Bools, words: Ints, places: Ints) -> _Level
     eldest, facts = np.cumsum(children) - children, np.zeros((len(parents), 2), np.int32)
     for part in _parts(stream):
         _number_children(part.start, part.stop, words, shorter, eldest, stream, facts)
-    return _Level(read_only(stream), parents, facts[:, 0], facts[:, 1])
+    return _Level(read_only(stream), starts, parents, facts[:, 0], facts[:, 1])
 
 
 def _parts(stream: Ints) -> list[slice]:

@@ -14,7 +14,7 @@ from functools import cache
 GAP, MARK, LETTER, UNSPACED, SYMBOL = "gmlus"
 # Characters of scripts without spaces join into terms of up to this many, even if words stay single.
 LONGEST_UNSPACED = 3
-PIECE_SIZES = (3, 4)
+PIECE_SIZES = (2, 3, 4)
 
 _WORD_OF_KINDS = re.compile("l[lm]*|[us]m*")
 _ASCII_WORD = re.compile("[a-z0-9]+|[!?$%]")
@@ -64,8 +64,8 @@ def is_unspaced(word: str) -> bool:
 def pieces_of(word: str) -> list[str]:
     """Return short runs of a word's characters, its ends counting as one each. A star stands for the rest.
 
-    >>> pieces_of("card")
-    ['ca*', '*car*', '*ard*', '*rd', 'car*', '*card*', '*ard']
+    >>> pieces_of("pay")
+    ['p*', '*pa*', '*ay*', '*y', 'pa*', '*pay*', '*ay', 'pay*', '*pay']
     """
     if kind_of(word[0]) != LETTER:
         return []
@@ -75,7 +75,7 @@ def pieces_of(word: str) -> list[str]:
 
 
 def terms_of(text: str, shortest: int = 1, longest: int = 2, pieces: bool = False) -> list[str]:
-    """Return each run of `shortest` to `longest` words, as often as it occurs, and the words' pieces if asked.
+    """Return the runs of `shortest` to `longest` words, with repeats, and the words' pieces if asked.
 
     >>> terms_of("Not bad")
     ['not', 'bad', 'not bad']

@@ -18,7 +18,7 @@ _TERMS_PER_SEARCH = 16
 
 
 class Vocabulary:
-    """`lines` is UTF-8, with a line feed after each term. Sorting bytes sorts by code point, as Python does."""
+    """`lines` is UTF-8, with a line feed after each term. Its bytes sort as Python's strings do."""
 
     def __init__(self, lines: Ints) -> None:
         self.lines = read_only(lines)
@@ -62,6 +62,10 @@ class Vocabulary:
         positions = np.full(len(self), ABSENT, np.int32)
         _match(self.lines, self._starts, other.lines, other._starts, positions)
         return positions
+
+    def chosen(self, positions: Ints) -> "Vocabulary":
+        """`positions` must rise."""
+        return self if len(positions) == len(self) else self.joined(positions[:, None])
 
     def joined(self, runs: Ints) -> "Vocabulary":
         """Make a term of each row of `runs`, which lists positions here and may be padded with ABSENT."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from separatrix.core.compile import inlined, read_only, strict_kernel
 from separatrix.core.errors import InputError
+from separatrix.core.lanes import prefetch
 from separatrix.core.progress import report
 from separatrix.core.threads import run_parts, split
 from separatrix.core.types import Bools, Ints
@@ -17,8 +18,8 @@ from separatrix.features import text_rules as rules
 END = -1
 MAX_WORDS = 2_000_000_000  # A place in the stream fits 32 bits.
 
-_BATCH_CHARACTERS = 1 << 19
-_END_BYTE, _LINE_FEED = 0xFF, 0x0A  # UTF-8 never has the first.
+_BATCH_CHARACTERS = 1 << 17
+_END_BYTE, _LINE_FEED, _SPACE = b"\xff\n "  # UTF-8 never has the first.
 _UNKNOWN, _GAP, _MARK, _LETTER = 0, ord(rules.GAP), ord(rules.MARK), ord(rules.LETTER)
 # The kind of each code point that has been met.
 _KINDS = np.zeros(0x110000, np.uint8)
@@ -27,6 +28,8 @@ _IS_ASCII_LETTER = read_only(_KINDS[:256] == _LETTER)
 # A key is the word's bytes as digits in base 257. Beyond seven it overflows, and is only a hash.
 _BASE, _EXACT_BYTES, _INEXACT = np.uint64(257), 7, np.uint64(1 << 63)
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
+_END_KEY = np.uint64(_END_BYTE)
+_AHEAD = 12
 
 
 class Words(NamedTuple):
@@ -118,56 +121,75 @@ class _WordTable:
         self._lines, self._starts = np.empty(8 * size, np.uint8), np.zeros(size + 1, np.int64)
 
     def _scan(self, text: bytes) -> Ints:
-        stream, table = np.empty(len(text), np.int32), (self._slots, self._shift, self._lines, self._starts)
         data = np.frombuffer(text, np.uint8)
-        self._count, length = _scan(data, _KINDS, _IS_ASCII_LETTER, *table, self._count, stream)
-        return stream[:length].copy()
+        keys, spans = np.empty(len(text), np.uint64), np.empty((len(text), 2), np.int64)
+        stream = np.empty(_cut(data, _KINDS, _IS_ASCII_LETTER, keys, spans), np.int32)
+        table = (self._slots, self._shift, self._lines, self._starts)
+        self._count = _look_up(data, keys, spans, *table, self._count, stream)
+        return stream
 
 
 @strict_kernel
-def _scan(
+def _cut(text: Ints, kinds: Ints, is_ascii_letter: Bools, keys: Ints, spans: Ints) -> int:
+    """Note each word's key, start and stop, and return their count. The last byte ends every inner loop."""
+    at = count = 0
+    while at < len(text):
+        kind, after = _character(text, at, kinds)
+        if kind in (_GAP, _MARK):
+            keys[count] = _END_KEY
+            count += text[np.uint64(at)] == _END_BYTE
+            at = after
+            continue
+        start, key, following = at, np.uint64(0), _MARK
+        while following == _MARK or following == kind == _LETTER:
+            for i in range(at, after):
+                key = key * _BASE + np.uint64(text[np.uint64(i)])
+            at = after
+            while kind == _LETTER and is_ascii_letter[text[np.uint64(at)]]:
+                key = key * _BASE + np.uint64(text[np.uint64(at)])
+                at += 1
+            following, after = _character(text, at, kinds)
+        keys[count] = key if at - start <= _EXACT_BYTES else key | _INEXACT
+        spans[count, 0], spans[count, 1] = start, at
+        count += 1
+        at += text[np.uint64(at)] == _SPACE
+    return count
+
+
+@strict_kernel
+def _look_up(
     text: Ints,
-    kinds: Ints,
-    is_ascii_letter: Bools,
+    keys: Ints,
+    spans: Ints,
     slots: Ints,
     shift: np.uint64,
     lines: Ints,
     starts: Ints,
     count: int,
     stream: Ints,
-) -> tuple[int, int]:
-    """Return the new count of words, and the stream's length. The last byte ends every inner loop."""
-    at = length = 0
-    while at < len(text):
-        kind, after = _character(text, at, kinds)
-        if kind in (_GAP, _MARK):
-            stream[length] = END
-            length += text[np.uint64(at)] == _END_BYTE
-            at = after
+) -> int:
+    """Fill the stream, adding new words to the table, and return how many it now holds."""
+    for i in range(len(stream)):
+        prefetch(slots, 2 * int((keys[min(i + _AHEAD, len(stream) - 1)] * _SCATTER) >> shift))
+        key, start, stop = keys[i], spans[i, 0], spans[i, 1]
+        if key == _END_KEY:
+            stream[i] = END
             continue
-        start, key, following = at, np.uint64(0), _MARK
-        while following == _MARK or following == kind == _LETTER:
-            while at < after or (kind == _LETTER and is_ascii_letter[text[np.uint64(at)]]):
-                key = key * _BASE + np.uint64(text[np.uint64(at)])
-                at += 1
-            following, after = _character(text, at, kinds)
-        is_exact = at - start <= _EXACT_BYTES
-        key = key if is_exact else key | _INEXACT
         slot = (key * _SCATTER) >> shift
         while slots[slot, 0] != 0 and not (
-            slots[slot, 0] == key and (is_exact or _is_line(text, start, at, lines, starts[slots[slot, 1]]))
+            slots[slot, 0] == key
+            and (key < _INEXACT or _is_line(text, start, stop, lines, starts[slots[slot, 1]]))
         ):
             slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
         if slots[slot, 0] == 0:
             slots[slot, 0], slots[slot, 1] = key, count
-            for i in range(at - start):
-                lines[starts[count] + i] = text[start + i]
-            lines[starts[count] + at - start] = _LINE_FEED
-            starts[count + 1] = starts[count] + at - start + 1
+            for k in range(stop - start):
+                lines[starts[count] + k] = text[start + k]
+            starts[count + 1] = starts[count] + stop - start + 1
+            lines[starts[count + 1] - 1] = _LINE_FEED
             count += 1
-        stream[length] = slots[slot, 1]
-        length += 1
-    return count, length
+        stream[i] = slots[slot, 1]
+    return count
 
 
 @inlined

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 from typing import Any
 
-from separatrix.cli.options import DataFile, Decimal, Encoding, Json, ModelFile
+from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, ModelFile, Sheet
 from separatrix.cli.status import working
 
 
@@ -14,6 +14,8 @@ def evaluate(
     data: DataFile,
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
+    date_order: DateOrder = None,
+    sheet: Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Measure a saved model's test error on labelled rows that it did not learn from."""
@@ -21,9 +23,10 @@ def evaluate(
         from separatrix.model.model import load
 
         loaded = load(model)
+        reading = {"encoding": encoding, "decimal": decimal, "date_order": date_order, "sheet": sheet}
         result = {
             "task": loaded.task,
-            **loaded.evaluate(data, encoding=encoding, decimal=decimal).to_dict(),
+            **loaded.evaluate(data, **reading).to_dict(),
             **{
                 key: value
                 for key, value in loaded.summary.items()

@@ -1,6 +1,6 @@
 """Some rows of a user's data, with their features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ class Batch(NamedTuple):
     table: Table
     X: Data  # A `Design`, an array or a CSR matrix.
     oddities: Sequence[Oddity] = ()
+    results: Mapping[str, Floats] = {}  # Of the user's own functions.
 
     def scores(self, linear: LinearModel) -> Floats:
         with np.errstate(invalid="ignore", over="ignore"):

@@ -83,14 +83,19 @@ class Classes:
                 )
             cost = float(cost)
         if positive is not None:
-            key, keys = _label_key(str(positive), match_case=self.match_case), self._keys()
-            if key not in keys:
-                raise InputError(
-                    f"--positive is {quoted(positive)}, but the labels in column {quoted(self.column)} are "
-                    f"{known}. {did_you_mean(str(positive), self.labels) or 'Name one of them.'}"
-                )
-            positive = self.labels[keys.index(key)]
+            positive = self.labels[self.index_of(positive, "--positive")]
         return replace(self, positive=positive, cost=cost, threshold=None)
+
+    def index_of(self, label: object, option: str) -> int:
+        """Return the position of a label that a user gave to an option, in any spelling."""
+        key, keys = _label_key(str(label), match_case=self.match_case), self._keys()
+        if key not in keys:
+            raise InputError(
+                f"{option} is {quoted(label)}, but the labels in column {quoted(self.column)} are "
+                f"{listed([quoted(each) for each in self.labels])}. "
+                f"{did_you_mean(str(label), self.labels) or 'Name one of them.'}"
+            )
+        return keys.index(key)
 
     def with_threshold(self, truth: Ints, held_out_scores: Floats, *, log_odds: bool) -> Self:
         """Set the threshold of least expected cost, if there are costs.
@@ -101,14 +106,14 @@ class Classes:
             return self
         from separatrix.model.threshold import choose_threshold  # Predicting does without SciPy.
 
-        is_positive, scores = truth == self._positive_index, self._sign * held_out_scores
+        is_positive, scores = truth == self.positive_index, self._sign * held_out_scores
         return replace(self, threshold=choose_threshold(is_positive, scores, self.cost, log_odds=log_odds))
 
     def threshold_probability(self, link: Link | None) -> float | None:
         """Return the positive class's probability at the threshold, if there are probabilities."""
         if link is None:
             return None
-        return float(link(np.array([self._sign * (self.threshold or 0.0)]))[0, self._positive_index])
+        return float(link(np.array([self._sign * (self.threshold or 0.0)]))[0, self.positive_index])
 
     @property
     def planes(self) -> int:
@@ -130,7 +135,7 @@ class Classes:
         if self.threshold is None:
             return decide(scores)
         is_positive = self._sign * scores > self.threshold
-        return np.where(is_positive, self._positive_index, 1 - self._positive_index)
+        return np.where(is_positive, self.positive_index, 1 - self.positive_index)
 
     def judge(
         self,
@@ -148,7 +153,7 @@ class Classes:
         if self.cost is None:
             return result
         rule = self.cost, self.threshold or 0.0, self.threshold_probability(link)
-        return replace(result, costs=Costs.of(result.confusion, self.labels, self._positive_index, *rule))
+        return replace(result, costs=Costs.of(result.confusion, self.labels, self.positive_index, *rule))
 
     def values(self) -> Labels:
         """Return the labels as Python users expect them: numbers as numbers."""
@@ -179,13 +184,13 @@ class Classes:
         return labelled, codes[labelled]
 
     @property
-    def _positive_index(self) -> int:
+    def positive_index(self) -> int:
         return 1 if self.positive is None else self.labels.index(self.positive)
 
     @property
     def _sign(self) -> int:
         """What turns the one plane's score into the positive class's."""
-        return 1 if self._positive_index else -1
+        return 1 if self.positive_index else -1
 
     def _keys(self) -> list[str]:
         return [_label_key(label, match_case=self.match_case) for label in self.labels]

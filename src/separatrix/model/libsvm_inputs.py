@@ -26,19 +26,19 @@ class LibsvmInputs:
     # A later file may never use index 0, and must still be read as the training file was.
     index_base: int
 
-    def read(self, source: Source, target: str, options: ReadOptions) -> tuple[Table, Data]:
-        """Return the labels, as a table of one column, and the features."""
+    def batches(self, source: Source, target: str, options: ReadOptions) -> Iterator[Batch]:
+        """Yield the features, and the labels as a table of one column."""
         if not is_path(source):
             X = self._from_memory(source)
-            return label_table(np.full(X.shape[0], np.nan), "The array"), X
-        from separatrix.io.libsvm import read_libsvm_file  # Brings in SciPy, which tables do without.
+            yield Batch(label_table(np.full(X.shape[0], np.nan), "The array"), X)
+            return
+        from separatrix.io.libsvm_batches import read_libsvm_batches  # Brings in SciPy; tables do without.
 
-        file = read_libsvm_file(source, n_features=self.width, zero_based=self.index_base == 0)
-        self._tell_of_ignored(file.ignored_values, str(source))
-        return label_table(file.labels, str(source)), file.X
-
-    def batches(self, source: Source, target: str, options: ReadOptions) -> Iterator[Batch]:
-        yield Batch(*self.read(source, target, options))
+        rows = ignored = 0
+        for part in read_libsvm_batches(source, self.width, self.index_base):
+            yield Batch(label_table(part.labels, str(source), rows), part.X)
+            rows, ignored = rows + len(part.labels), ignored + part.ignored_values
+        self._tell_of_ignored(ignored, str(source))
 
     def locate(self, table: Table, name: str) -> str:
         return name
@@ -55,6 +55,8 @@ class LibsvmInputs:
                 f"This model was trained on a LIBSVM file. Give it such a file, a matrix with "
                 f"{counted(self.width, 'column')}, or rows as {{index: value}}."
             )
+        if X.shape[0] == 0:
+            raise InputError("The array has no rows.")
         if not np.isfinite(X if isinstance(X, np.ndarray) else X.data).all():
             raise InputError("The array holds NaN or infinity. Replace those values.")
         return X
@@ -79,9 +81,9 @@ class LibsvmInputs:
             )
 
 
-def label_table(labels: Floats, source: str) -> Table:
+def label_table(labels: Floats, source: str, rows_before: int = 0) -> Table:
     frame = pl.DataFrame({LABEL_COLUMN: labels + 0.0})  # Adding zero turns -0 into 0.
-    return Table(frame, source, np.arange(1, len(labels) + 1))
+    return Table(frame, source, rows_before + np.arange(1, len(labels) + 1))
 
 
 def is_libsvm_file(source: Source) -> bool:

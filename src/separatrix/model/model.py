@@ -10,22 +10,32 @@ import numpy as np
 import polars as pl
 
 from separatrix.core.errors import InputError
-from separatrix.core.limits import MAX_CLASSES
+from separatrix.core.limits import MAX_CLASSES, MAX_COLUMNS
 from separatrix.core.linear import LinearModel
 from separatrix.core.progress import report
-from separatrix.core.types import Floats, Labels
+from separatrix.core.types import Data, Floats, Labels
 from separatrix.features.functions import Function
 from separatrix.io.atomic import check_output
 from separatrix.io.files import PathLike
+from separatrix.io.folders import FILE_COLUMN
 from separatrix.io.tables import ReadOptions, Source
 from separatrix.model import parts
 from separatrix.model.answers import check_count, probability_columns, top_columns, with_kept
 from separatrix.model.archive import damaged, read_archive, too_new, write_archive
 from separatrix.model.batch import Batch
 from separatrix.model.classes import Classes
+from separatrix.model.consistency import is_consistent
 from separatrix.model.evaluation import Evaluation
-from separatrix.model.libsvm_inputs import LibsvmInputs
+from separatrix.model.explain.effects import explain_weights
+from separatrix.model.explain.ledger import Ledger
+from separatrix.model.explain.prediction import Explanation, explain_row, find_row
+from separatrix.model.explain.reasons import MOST_REASONS, reason_columns
+from separatrix.model.explain.sources import sources_of
+from separatrix.model.explain.typical import Typical
+from separatrix.model.explain.weights import Weights
+from separatrix.model.inputs import Inputs
 from separatrix.model.links import Link
+from separatrix.model.media_inputs import MediaInputs
 from separatrix.model.oddities import Tally
 from separatrix.model.quantity import Quantity
 from separatrix.model.squared_error import SquaredError
@@ -34,7 +44,7 @@ from separatrix.model.table_inputs import TableInputs
 if TYPE_CHECKING:
     from separatrix.evaluation.inference import Inference
 
-_SAVED_PARTS = ("inputs", "linear", "output", "link")
+_NOT_A_PART = {"saved": False}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,15 +55,16 @@ class Model:
     `date_order` and `sheet`.
     """
 
-    inputs: TableInputs | LibsvmInputs
+    inputs: Inputs
     linear: LinearModel
     output: Classes | Quantity
     link: Link | None = None
     # The record of training, as `separatrix train --json` prints it. No prediction depends on it.
-    summary: dict[str, Any] = field(default_factory=dict)
-    trained_on: Path | None = None
+    summary: dict[str, Any] = field(default_factory=dict, metadata=_NOT_A_PART)
+    trained_on: Path | None = field(default=None, metadata=_NOT_A_PART)
     # Standard errors, if training was asked for them. A saved model keeps their figures in `summary`.
-    inference: "Inference | None" = None
+    inference: "Inference | None" = field(default=None, metadata=_NOT_A_PART)
+    typical: Typical | None = None
 
     def __repr__(self) -> str:
         return f"<separatrix.Model of {self.output.column}: {self.output.describe()}>"
@@ -100,16 +111,36 @@ class Model:
         return self.link(self._all_scores(data, options))
 
     def predict_table(
-        self, data: Source, keep: Sequence[str | int] = (), *, top: int | None = None, **options: Any
+        self,
+        data: Source,
+        keep: Sequence[str | int] = (),
+        *,
+        reasons: int | None = None,
+        top: int | None = None,
+        **options: Any,
     ) -> pl.DataFrame:
-        """Return what `separatrix predict` writes: kept columns, `prediction`, then any probabilities."""
-        return pl.concat(self.predict_batches(data, keep, top=top, **options), how="vertical_relaxed")
+        """Return what `separatrix predict` writes: kept columns, `prediction`, then any probabilities.
+
+        `top` puts the likeliest few classes in the place of all, and `reasons` adds what drove each answer.
+        """
+        return pl.concat(
+            self.predict_batches(data, keep, reasons=reasons, top=top, **options), how="vertical_relaxed"
+        )
 
     def predict_batches(
-        self, data: Source, keep: Sequence[str | int] = (), *, top: int | None = None, **options: Any
+        self,
+        data: Source,
+        keep: Sequence[str | int] = (),
+        *,
+        reasons: int | None = None,
+        top: int | None = None,
+        **options: Any,
     ) -> Iterator[pl.DataFrame]:
         """Yield `predict_table` a part at a time, so that a file of any size needs little memory."""
         keep = [keep] if isinstance(keep, str | int) else keep
+        keep = [FILE_COLUMN, *keep] if isinstance(self.inputs, MediaInputs) else keep
+        if reasons is not None:
+            check_count("--reasons", reasons, MOST_REASONS)
         if top is not None:
             check_count("--top", top, MAX_CLASSES)
             self._as_classifier()
@@ -119,6 +150,8 @@ class Model:
                 answers |= top_columns(self._as_classifier(), self.link, scores, top)
             elif self.link:
                 answers |= probability_columns(self._as_classifier(), self.link, scores)
+            if reasons:
+                answers |= reason_columns(self._ledger, batch, scores, reasons)
             yield with_kept(batch.table, keep, answers)
 
     def evaluate(self, data: Source, **options: Any) -> Evaluation | SquaredError:
@@ -136,6 +169,32 @@ class Model:
         scores = np.concatenate(parts_of_scores)[labelled]
         return self.output.judge(truth, self.output.decide(scores), scores, link=self.link)
 
+    def explain(
+        self,
+        row: Any = None,
+        *,
+        data: Source | None = None,
+        label: Any = None,
+        top: int | None = None,
+        **options: Any,
+    ) -> Weights | Explanation:
+        """Return the weights in the user's own terms, or how the score of one row comes about.
+
+        `row` is {column: value}, or any data of one row, or with `data` the number of a row there, from 1.
+        `label` chooses the class whose score is explained. `top` says how many terms to list.
+        """
+        if top is not None:
+            check_count("--top", top, MAX_COLUMNS)
+        self._ledger.side(label)  # A wrong label is refused before any data is read.
+        reading = ReadOptions(**options)
+        if row is None and data is None:
+            return explain_weights(self._ledger, label, top)
+        return explain_row(self._ledger, *find_row(self._ledger, row, data, reading), label, top)
+
+    def with_typical_row(self, X: Data) -> "Model":
+        """Return the model with what explanations need to know of X, the features of its training rows."""
+        return replace(self, typical=Typical.of(sources_of(self.inputs), self.linear, X))
+
     def export(self, to: str, **options: Any) -> str:
         """Return the model as "python" or "sql". For SQL, the options are `dialect`, `table` and `keep`."""
         from separatrix.model.export import export
@@ -146,13 +205,17 @@ class Model:
         """Write the model to a file, whole or not at all."""
         check_output(path, *filter(None, [self.trained_on]))
         arrays: dict[str, Any] = {}
-        described = {name: parts.to_json(getattr(self, name), arrays) for name in _SAVED_PARTS}
+        described = parts.describe_fields(self, arrays)
         write_archive(path, {"model": described, "summary": self.summary}, arrays)
 
     def _as_classifier(self) -> Classes:
         if isinstance(self.output, Quantity):
             raise InputError("This model predicts a quantity, so it has no classes and no probabilities.")
         return self.output
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        return Ledger(self)
 
     @cached_property
     def _one_row_predictor(self) -> Callable[[Mapping[Any, Any]], Any]:
@@ -188,22 +251,13 @@ def load(path: PathLike, *, functions: Mapping[str, Function] | None = None) -> 
         raise InputError('functions takes a dict of names and functions, such as {"bmi": bmi}.')
     content, arrays = read_archive(path)
     try:
-        model: Model = parts.build(Model, content["model"], arrays)
-        if _is_consistent(model):
-            if functions and isinstance(model.inputs, TableInputs):
-                model = replace(model, inputs=replace(model.inputs, functions=dict(functions)))
-            return replace(model, summary=content["summary"])
+        model: Model = replace(parts.build(Model, content["model"], arrays), summary=content["summary"])
+        if not is_consistent(model):
+            raise ValueError("The parts disagree.")
     except parts.UnknownPartError as novelty:
         raise too_new(path, str(novelty)) from None
-    except (AttributeError, LookupError, TypeError, ValueError):
-        pass
-    raise damaged(path)
-
-
-def _is_consistent(model: Model) -> bool:
-    weights, bias = model.linear.weights, model.linear.bias
-    planes = model.output.planes
-    shapes_agree = (weights.shape, bias.shape) == ((planes, model.inputs.width), (planes,))
-    # A link must turn the scores of a row of zeros into a probability for each class.
-    link_agrees = not model.link or model.link(bias if planes == 1 else bias[None]).size == len(model.classes)
-    return shapes_agree and link_agrees and bool(np.isfinite(weights).all() and np.isfinite(bias).all())
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        raise damaged(path) from None
+    if functions and isinstance(model.inputs, TableInputs):
+        return replace(model, inputs=replace(model.inputs, functions=dict(functions)))
+    return model

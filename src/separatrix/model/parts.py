@@ -21,8 +21,11 @@ from separatrix.features.products import ProductFeature
 from separatrix.features.text import TextFeature
 from separatrix.model.archive import Arrays
 from separatrix.model.classes import Classes
+from separatrix.model.explain.typical import Typical
+from separatrix.model.field_types import conforms
 from separatrix.model.libsvm_inputs import LibsvmInputs
 from separatrix.model.links import Logit
+from separatrix.model.media_inputs import MEDIA_KINDS
 from separatrix.model.quantity import Quantity
 from separatrix.model.table_inputs import TableInputs
 
@@ -42,6 +45,8 @@ KINDS: dict[str, Any] = {
     "linear": LinearModel,
     "logit": Logit,
     "calibration": Calibration,
+    "typical": Typical,
+    **MEDIA_KINDS,
 }
 _KIND_OF = {part: kind for kind, part in KINDS.items()}
 
@@ -60,9 +65,14 @@ def to_json(value: Any, arrays: Arrays) -> Any:
         return [to_json(item, arrays) for item in value]
     if type(value) not in _KIND_OF:
         return value
-    described = {"kind": _KIND_OF[type(value)]}
-    for field in _saved_fields(value):
-        item = getattr(value, field.name)
+    return {"kind": _KIND_OF[type(value)], **describe_fields(value, arrays)}
+
+
+def describe_fields(part: Any, arrays: Arrays) -> dict[str, Any]:
+    """Return what `build` takes."""
+    described = {}
+    for field in _saved_fields(part):
+        item = getattr(part, field.name)
         if isinstance(item, np.ndarray) or item != field.default:
             described[field.name] = to_json(item, arrays)
     return described
@@ -82,10 +92,14 @@ def from_json(value: Any, arrays: Arrays) -> Any:
 
 
 def build(part: Any, described: dict[str, Any], arrays: Arrays) -> Any:
-    """Make a dataclass from the descriptions of its fields."""
-    if unknown := described.keys() - {field.name for field in _saved_fields(part)}:
+    """Make a dataclass from the descriptions of its fields, each of which must be of its declared type."""
+    types = {field.name: field.type for field in _saved_fields(part)}
+    if unknown := described.keys() - types.keys():
         raise UnknownPartError(f'a field "{min(unknown)}"')
-    return part(**{name: from_json(item, arrays) for name, item in described.items()})
+    values = {name: from_json(item, arrays) for name, item in described.items()}
+    if not all(conforms(value, types[name]) for name, value in values.items()):
+        raise TypeError(f"A field of {part.__name__} is not of its type.")
+    return part(**values)
 
 
 def _saved_fields(part: Any) -> list[Field[Any]]:

@@ -1,6 +1,6 @@
 """Reading a table's cells as a model's features say, and marking those that training never showed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -69,12 +69,13 @@ class Encoder:
         self._table, self._located, self._functions = table, located, functions
         self._read: dict[tuple[Any, ...], Any] = {}
         self.oddities: list[Oddity] = []
+        self.results: dict[str, Floats] = {}
 
     def encode(self, feature: Feature) -> AnyBlock:
         if isinstance(feature, ProductFeature):
             return feature.encode([self._values(factor) for factor in feature.factors])
         if isinstance(feature, FunctionFeature):
-            results = self._results(feature)
+            results = self.results[feature.column] = self._results(feature)
             self._mark_numbers(feature.result, results, f"the function {quoted(feature.column)}", None)
             return feature.encode(results)
         if isinstance(feature, TextFeature):
@@ -135,10 +136,7 @@ class Encoder:
         cells = {number.column: self._values(number).tolist() for number in feature.numbers}
         for name in feature.texts:
             cells[name] = self._table.cells(self._located[name]).cast(pl.String).fill_null("").to_list()
-        rows = (
-            _Row(feature.column, {name: column[i] for name, column in cells.items()})
-            for i in range(len(self._table))
-        )
+        rows = (_Row(feature.column, cells, position) for position in range(len(self._table)))
         return results_of(feature.column, self._functions[feature.column], rows, self._table.place)
 
     def _mark_numbers(
@@ -162,13 +160,20 @@ class Encoder:
             self.oddities.append(Oddity(Remark(f"{self._table.source}: {opening}", *rest), rows, cells))
 
 
-class _Row(dict[str, Any]):
-    def __init__(self, function: str, cells: dict[str, Any]) -> None:
-        super().__init__(cells)
-        self._function = function
+class _Row(Mapping[str, Any]):
+    def __init__(self, function: str, cells: Mapping[str, list[Any]], position: int) -> None:
+        self._function, self._cells, self._position = function, cells, position
 
-    def __missing__(self, column: str) -> Any:
-        raise InputError(
-            f"The function {quoted(self._function)} asks for column {quoted(column)}, which it never read in "
-            f"training. Supply the function that the model was trained with, or train again."
-        )
+    def __getitem__(self, column: str) -> Any:
+        if column not in self._cells:  # Not a KeyError, which `get` would turn into an empty cell.
+            raise InputError(
+                f"The function {quoted(self._function)} asks for column {quoted(column)}, which it did not "
+                f"read in training. Supply the function that the model was trained with, or train again."
+            )
+        return self._cells[column][self._position]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._cells)
+
+    def __len__(self) -> int:
+        return len(self._cells)

@@ -48,18 +48,20 @@ class TableInputs:
             named = self._named_by_position(table, target)
             if is_first and self.has_header != table.has_header:
                 note(
-                    f"{table.source}: only one of this and the training data has a header; matched by position."
+                    f"{table.source}: only one of this and the training data has a header; "
+                    f"matched by position."
                 )
             table = named
         encoder = Encoder(table, {name: self.locate(table, name) for name in needed}, self.functions)
-        return Batch(table, Design([encoder.encode(feature) for feature in self.features]), encoder.oddities)
+        design = Design([encoder.encode(feature) for feature in self.features])
+        return Batch(table, design, encoder.oddities, encoder.results)
 
     def _require_functions(self) -> None:
         names = [feature.column for feature in self.features if isinstance(feature, FunctionFeature)]
         if missing := [name for name in names if not callable(self.functions.get(name))]:
             raise InputError(
-                f"This model needs your own Python code for {listed([quoted(name) for name in missing])}, and "
-                f"a model file holds only the name. Open it in Python, with "
+                f"This model needs your own Python code for {listed([quoted(name) for name in missing])}, "
+                f"and a model file holds only the name. Open it in Python, with "
                 f"sx.load(path, functions={{{quoted(missing[0])}: your_function}})."
             )
 

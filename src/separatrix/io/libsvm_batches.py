@@ -1,0 +1,41 @@
+"""Reading a LIBSVM file a part at a time, for a model that already knows its columns."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from separatrix.core.errors import InputError
+from separatrix.core.threads import run_queue
+from separatrix.io.files import PathLike, open_binary
+from separatrix.io.libsvm import INTERPRETED_BYTES, LibsvmFile
+from separatrix.io.libsvm_chunks import Rows, parse_chunk, split_chunks
+from separatrix.io.libsvm_faults import Fault
+from separatrix.io.libsvm_matrix import MatrixBuilder
+
+_BATCH_CHUNKS = 16
+
+
+def read_libsvm_batches(path: PathLike, width: int, index_base: int) -> Iterator[LibsvmFile]:
+    lines = rows = 0
+    with open_binary(path) as stream:
+        chunks = split_chunks(stream)
+        while texts := list(islice(chunks, _BATCH_CHUNKS)):
+            compiled = sum(len(text) for text in texts if isinstance(text, bytes)) > INTERPRETED_BYTES
+            parsed = []
+            for part in run_queue(partial(_parse, compiled=compiled), texts, len(texts)):
+                if isinstance(part, Fault):
+                    raise InputError(f"{path}, line {lines + part.line}: {part.message}")
+                lines += part.lines
+                parsed.append(part)
+            builder = MatrixBuilder()
+            builder.extend(parsed, share_read=1)
+            if builder.labels.length:
+                rows += builder.labels.length
+                X, _, ignored_values = builder.finish(width, index_base)
+                yield LibsvmFile(X, builder.labels.array, index_base, ignored_values)
+    if not rows:
+        raise InputError(f"{path}: the file has no rows. Give each row a line, like 1 3:0.5 7:2.")
+
+
+def _parse(text: bytes | Fault, *, compiled: bool) -> Rows | Fault:
+    return text if isinstance(text, Fault) else parse_chunk(text, compiled=compiled)

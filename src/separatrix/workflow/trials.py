@@ -1,11 +1,9 @@
 """Candidates' scores and losses on held-out rows. Each is fitted when first asked for, and only once."""
 
 import math
-import warnings
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from separatrix.core.folds import Folds
 from separatrix.core.types import Bools, Floats, Ints
@@ -33,8 +31,7 @@ class Trials:
         self._tested, self._keeps_scores = tested, method.needs_threshold
         self._outcomes: list[Outcome] = []
         if method.tuned is None and len(method.recipes) == 1:
-            with _unwarned():
-                scores = method.scores(Candidate(recipe), shown, tested)
+            scores = method.scores(Candidate(recipe), shown, tested)
             target = method.examples.target
             self._keep(target.losses(tested, target.output.decide(scores)), scores)
             self.steps = range(1)
@@ -63,18 +60,12 @@ class Trials:
         return Outcome(losses[places], None if scores is None else scores[places])
 
     def _fit(self, value: float | None) -> None:
-        with _unwarned():
-            self._fits.fit(value)
+        self._fits.fit(value)
         held_out = self._fits.scores()
         self._keep(self._fits.losses(held_out), held_out)
 
     def _keep(self, losses: Floats, scores: Floats) -> None:
         self._outcomes.append(Outcome(losses, scores if self._keeps_scores else None))
-
-
-def _unwarned() -> warnings.catch_warnings:
-    """A trial that falls short of its optimum is judged as it stands, and no figure is reported from it."""
-    return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
 
 
 def step_of(parameter: str, value: float) -> int:

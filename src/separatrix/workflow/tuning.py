@@ -1,14 +1,17 @@
 """Choosing features, a penalty and a threshold from the held-out rows of some splits, and no others."""
 
 import math
+import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from separatrix.core.progress import report
+from separatrix.core.threads import run_each
 from separatrix.core.types import Bools, Floats, Ints
 from separatrix.model.classes import Classes
 from separatrix.model.quantity import Quantity
@@ -53,8 +56,11 @@ class Tuner:
         output = method.examples.target.output
         if not (splits and (method.tuned or len(recipes) > 1 or method.needs_threshold)):
             return Choice(Candidate(recipes[0]), method.with_threshold(None, None), [])
+        # A trial that falls short of its optimum is judged as it stands, and no figure is reported from it.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            found = run_each(lambda recipe: self._walk(recipe, splits, stage), recipes)
+        walks = dict(zip(recipes, found, strict=True))
         # The simplest recipe and the strongest penalty come first, and so win a tie.
-        walks = {recipe: self._walk(recipe, splits, stage) for recipe in recipes}
         recipe = _first_near_best({each: _best(walk) for each, walk in walks.items()}, _WORTH_MORE_TERMS)
         outcomes = {
             Candidate(recipe, self._value(step, splits, rows)): each for step, each in walks[recipe].items()

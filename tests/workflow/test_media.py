@@ -52,7 +52,7 @@ def test_prediction_refuses_what_it_cannot_read(trained, tmp_path):
         model.predict([{"a": 1}])
     with pytest.raises(sx.InputError, match="subfolder for each class"):
         model.evaluate(good.parent)
-    with pytest.raises(sx.InputError, match="parts of a data set"):
+    with pytest.warns(sx.DataWarning, match="model.sx"), pytest.raises(sx.InputError, match="parts of a"):
         model.evaluate(folder.parent)
 
 

@@ -5,7 +5,6 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import polars as pl
 from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils._param_validation import Interval, StrOptions
@@ -102,9 +101,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         return self.feature_.idf
 
     def _checked_range(self) -> tuple[int, int]:
-        match self.ngram_range:
-            case (Integral() as low, Integral() as high) if 1 <= int(low) <= int(high) <= MAX_NGRAM:
-                return int(low), int(high)
+        sizes = [int(size) if isinstance(size, Integral) else 0 for size in self.ngram_range]
+        if len(sizes) == 2 and 1 <= sizes[0] <= sizes[1] <= MAX_NGRAM:
+            return sizes[0], sizes[1]
         raise InputError(
             f"ngram_range is {self.ngram_range!r}. Give the fewest and the most words in a term, "
             f"from 1 to {MAX_NGRAM}, such as (1, 2)."
@@ -125,7 +124,7 @@ def _texts_in(X: Any) -> list[str]:
         X = np.asarray(X).reshape(-1)
     if not isinstance(X, Iterable) or isinstance(X, Mapping):
         raise InputError(f"X is of type {type(X).__name__}. Give a list, an array or a series of texts.")
-    cells = pl.Series(X).to_list() if hasattr(X, "to_pylist") else X
+    cells = X.to_pylist() if hasattr(X, "to_pylist") else X  # Arrow's own cells are not strings.
     return [cell if isinstance(cell, str) else _missing_text(cell, i) for i, cell in enumerate(cells)]
 
 

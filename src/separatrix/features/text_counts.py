@@ -14,8 +14,9 @@ from separatrix.core.types import Bools, Floats, Ints
 from separatrix.features.design import SparseBlock
 from separatrix.features.text_ngrams import Ngrams, find_ngrams
 from separatrix.features.text_rules import frequency
+from separatrix.features.text_scan import END
 from separatrix.features.text_vocabulary import ABSENT, Vocabulary
-from separatrix.features.text_words import END, Words, read_words, runs_of_rows
+from separatrix.features.text_words import Words, read_words, runs_of_rows
 
 # Few enough to sort within the cache.
 _WORDS_PER_CHUNK = 1 << 16
@@ -71,9 +72,9 @@ class TermCounts:
                 _count_known(chunk.starts, chunk.terms, is_known, starts[1:][chunk.rows])
 
         def fill(part: slice) -> None:
-            for rows, *counted, _ in chunks[part]:
+            for rows, old_starts, terms, counts, _ in chunks[part]:
                 report("weighting terms")
-                _weigh(*counted, positions, frequencies, idf, starts[rows], index, value)
+                _weigh(old_starts, terms, counts, positions, frequencies, idf, starts[rows], index, value)
 
         run_parts(measure, self._parts())
         np.cumsum(starts, out=starts)

@@ -14,8 +14,9 @@ from separatrix.core.progress import report
 from separatrix.core.threads import blocks
 from separatrix.core.types import Bools, Ints
 from separatrix.features.text_rules import LONGEST_UNSPACED, is_unspaced
+from separatrix.features.text_scan import END
 from separatrix.features.text_vocabulary import ABSENT
-from separatrix.features.text_words import END, Words
+from separatrix.features.text_words import Words
 
 _PLACES_PER_CALL = 1 << 22
 _AHEAD = 24
@@ -55,7 +56,7 @@ def find_ngrams(words: Words, shortest: int, longest: int, fewest: int) -> Ngram
             others = ranks + kept[n - 1] - (np.cumsum(descendants, dtype=np.int32) - descendants)
             ranks = others[level.parents] + np.cumsum(family[n], dtype=np.int32) - family[n]
         terms.append(np.append(np.where(kept[n], ranks, ABSENT), np.int32(ABSENT)))
-        chosen = np.flatnonzero(kept[n])
+        chosen: Ints = np.flatnonzero(kept[n])
         rows = ranks[chosen]
         for k in range(n, -1, -1):
             runs[rows, k], chosen = levels[k].last_words[chosen], levels[k].parents[chosen]

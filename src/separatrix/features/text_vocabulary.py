@@ -28,6 +28,10 @@ class Vocabulary:
     def of(cls, terms: Iterable[str]) -> Self:
         return cls(np.frombuffer("\n".join([*terms, ""]).encode(), np.uint8))
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Ints]]:
+        """A pickle needs none of the indexes."""
+        return type(self), (self.lines,)
+
     @cached_property
     def _starts(self) -> Ints:
         return np.concatenate([[0], np.flatnonzero(self.lines == _LINE_FEED) + 1])

@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that each starts quickly."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -13,6 +15,9 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def main() -> None:
     """Run a command, and turn whatever a user can cause into one message and an exit code."""
+    # Importing libraries makes many lasting objects, and searching them for cycles took a quarter of a run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -7,6 +7,7 @@ import typer
 from separatrix import __version__
 from separatrix.cli.compare import compare
 from separatrix.cli.evaluate import evaluate
+from separatrix.cli.explain import explain
 from separatrix.cli.export import export
 from separatrix.cli.predict import predict
 from separatrix.cli.train import train
@@ -18,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, predict, evaluate, compare, export):
+for command in (train, predict, evaluate, compare, explain, export):
     app.command()(command)
 
 

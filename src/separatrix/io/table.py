@@ -218,9 +218,11 @@ class Table:
 
     @cached_property
     def _proven_mark(self) -> str | None:
-        text = self.frame.select(pl.col(pl.String))
-        rows = text.gather_every(1 + text.height * text.width // _SAMPLE_CELLS).rows() if text.width else []
-        sample = [cell for row in rows for cell in row if cell and len(cell) <= _LONGEST_NUMBER]
+        # Polars is slow to select or list rows across thousands of columns.
+        text = [column for column in self.frame.iter_columns() if column.dtype == pl.String]
+        stride = 1 + len(self) * len(text) // _SAMPLE_CELLS
+        cells = (column[row] for column in text for row in range(0, len(self), stride))
+        sample = [cell for cell in cells if cell and len(cell) <= _LONGEST_NUMBER]
         mark = Readings.of(pl.Series(sample, dtype=pl.String)).proven_mark()
         if mark and self.habits is not None:
             self.habits[_MARK, ""] = mark

@@ -1,19 +1,19 @@
 import io
 import json
 import zipfile
-from pathlib import Path
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 
 import numpy as np
 import polars as pl
 import pytest
+from model.sample_models import FUNCTIONS, SAVED, names, opened
 from polars.testing import assert_frame_equal
 from workflow.sample_tables import customers, written
 
 import separatrix as sx
-from separatrix.model import archive
-
-# Written by past releases, and never to be written again: see the README beside them.
-SAVED = Path(__file__).with_name("saved")
+from separatrix.model import archive, parts
 
 
 @pytest.fixture
@@ -32,16 +32,85 @@ def rezip(path, member, change, compression=zipfile.ZIP_STORED):
 
 
 @pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
-@pytest.mark.parametrize(
-    "name",
-    ["v1-table", "v1-unit", "v1-no-header-svm", "v1-libsvm", "v1-quantity", "v1-calibration", "v1-threshold"],
-)
+@pytest.mark.parametrize("name", names())
 def test_models_of_past_releases_predict_as_they_did(name):
-    answers = sx.load(SAVED / f"{name}.sx").predict_table(SAVED / f"{name}.input.txt")
+    model, data = opened(name)
+    answers = model.predict_table(data)
     expected = pl.read_csv(
         SAVED / f"{name}.expected.csv", schema_overrides={"prediction": answers["prediction"].dtype}
     )
-    assert_frame_equal(answers, expected, rel_tol=1e-9, abs_tol=0)
+    # Images and sound are measured in float32, whose sums differ between processors.
+    assert_frame_equal(answers, expected, rel_tol=1e-3 if data.is_dir() else 1e-9, abs_tol=0)
+
+
+def places_in(value, path=()):
+    """Yield the path and the value of everything in a manifest, but for the tails of plain lists."""
+    yield path, value
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(key, str) or key == 0 or isinstance(item, dict):
+                yield from places_in(item, (*path, key))
+
+
+def test_every_kind_has_a_saved_model():
+    manifests = [archive.read_archive(SAVED / f"{name}.sx")[0]["model"] for name in names()]
+    saved = {value for each in manifests for path, value in places_in(each) if path[-1:] == ("kind",)}
+    assert saved >= parts.KINDS.keys()
+
+
+def odd_versions(content, arrays, seen):
+    """Yield the model with one thing changed, for each field of each kind that is not in `seen`."""
+    for path, value in places_in(content["model"]):
+        kinds = [part["kind"] for n in range(len(path)) if "kind" in (part := at(content["model"], path[:n]))]
+        if path and (field := (*kinds, *(key for key in path if isinstance(key, str)))) not in seen:
+            seen.add(field)
+            repeated = value[:1] * 2 if isinstance(value, list) else 10**400
+            for odd in (None, True, -1, 0, 1e300, 1e-300, "odd", "\ud800", [], repeated, {"kind": "logit"}):
+                changed = json.loads(json.dumps(content))
+                at(changed["model"], path[:-1])[path[-1]] = odd
+                yield changed, arrays
+    for name, array in arrays.items():
+        for odd in (
+            array[None],
+            array[..., 1:],
+            array * 0,
+            array * np.nan,
+            array.astype("S3"),
+            array[::-1] * 200,
+        ):
+            yield content, arrays | {name: odd}
+
+
+def at(value, path):
+    return reduce(getitem, path, value)
+
+
+@pytest.mark.filterwarnings("ignore::separatrix.DataWarning", "ignore::RuntimeWarning")
+def test_an_odd_file_is_refused_or_can_be_used(monkeypatch):
+    seen, refused, used = set(), 0, 0
+    for name, (_, data) in {name: opened(name) for name in names()}.items():
+        for version in odd_versions(*archive.read_archive(SAVED / f"{name}.sx"), seen):
+            monkeypatch.setattr("separatrix.model.model.read_archive", lambda path, version=version: version)
+            try:
+                model = sx.load(name, functions=FUNCTIONS)
+            except sx.ModelFileError:
+                refused += 1
+                continue
+            used += 1
+            str(model.explain())
+            with suppress(sx.InputError):
+                model.predict_table(data, reasons=1)
+    assert refused > used > 0
+
+
+def test_a_function_is_saved_by_name_and_asked_for_by_name():
+    model, data = sx.load(SAVED / "v1-function.sx"), SAVED / "v1-function.input.txt"
+    assert "owner's burden" in model.explain().spreads
+    with pytest.raises(sx.InputError, match=r"sx.load\(path, functions={\"owner's burden\""):
+        model.predict(data)
+    other = sx.load(SAVED / "v1-function.sx", functions={"owner's burden": lambda row: row.get("visits")})
+    with pytest.raises(sx.InputError, match='asks for column "visits"'):
+        other.predict(data)
 
 
 def test_the_same_model_gives_the_same_bytes_and_survives_the_trip(tmp_path):

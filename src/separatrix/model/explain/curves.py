@@ -57,7 +57,7 @@ def number_terms(
 
 
 def date_terms(
-    date: DateFeature, parts: Sequence[Weighted], most: int
+    date: DateFeature, parts: Sequence[Weighted], spread: float, most: int
 ) -> tuple[list[Term], tuple[Point, ...], int]:
     """`parts` are the trend, then any cycles. Also return how many terms are left out."""
     ends = _ends(date)
@@ -67,7 +67,9 @@ def date_terms(
         if isinstance(feature, CalendarFeature):
             met = np.flatnonzero(means)
             effects = weights - means @ weights / (means.sum() or 1)
-            shown = np.sort(met[np.argsort(-np.abs(effects[met]), kind="stable")[: max(most, 12)]])
+            shown = np.sort(met[np.argsort(-np.abs(effects[met]), kind="stable")[: 2 * most]])
+            if np.abs(effects[met]).max(initial=0) < spread / (2 * most):  # The whole cycle is slight.
+                shown = shown[:0]
             names, against = CALENDAR[feature.part], f"against the average {feature.part}"
             terms += [Term(f"{names[i]}, {against}", float(effects[i])) for i in shown]
             omitted += len(met) - len(shown)

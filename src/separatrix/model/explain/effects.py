@@ -116,7 +116,7 @@ def _of_column(name: str, parts: list[Weighted], spread: float, most: int) -> tu
     if isinstance(feature, CategoryFeature):
         return _of_categories(feature, parts[0], spread, most)
     if isinstance(feature, DateFeature):
-        terms, curve, omitted = date_terms(feature, parts, most)
+        terms, curve, omitted = date_terms(feature, parts, spread, most)
         signs = [(term.weight, f"{short}: {term.phrase.partition(',')[0]}") for term in terms[1:]]
         signs.append((abs(parts[0].weights[0]), f"{'later' if terms[0].weight > 0 else 'earlier'} {short}"))
         return Effect(name, "date", spread, tuple(terms), omitted, curve=curve), signs

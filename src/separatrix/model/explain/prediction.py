@@ -95,7 +95,8 @@ def explain_row(
         "column", "value", "phrase"
     )
     found = [
-        Contribution(*words, size) for words, size in zip(described.rows(), amounts.tolist(), strict=True)
+        Contribution(column, value, phrase, size)
+        for (column, value, phrase), size in zip(described.rows(), amounts.tolist(), strict=True)
     ]
     if not ledger.has_one_plane:
         found.append(

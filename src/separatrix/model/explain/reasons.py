@@ -44,7 +44,7 @@ def _strongest(ledger: Ledger, X: Data, sides: Ints, count: int) -> tuple[Ints, 
     """Return `count` causes for each row, and their contributions. Where it has no more, those are 0."""
     is_signed = isinstance(ledger.model.output, Classes)
     common, items = ledger.split(X, sides)
-    candidates = [(np.broadcast_to(ledger.slot_positions, common.shape), common)]
+    candidates: list[tuple[Ints, Floats]] = [(np.broadcast_to(ledger.slot_positions, common.shape), common)]
     candidates += [_strongest_items(block, count, is_signed) for block in items]
     candidates.append((np.zeros((len(sides), count), np.intp), np.zeros((len(sides), count))))
     positions, amounts = (np.hstack(each) for each in zip(*candidates, strict=True))

@@ -90,8 +90,9 @@ def test_an_ambiguous_cell_is_refused_until_the_caller_says(cells, option, messa
 @pytest.mark.parametrize("path", sorted(SAVED.glob("v1-*.sx")), ids=lambda path: path.stem)
 def test_the_script_gives_the_saved_predictions_with_no_package(path, tmp_path):
     model = sx.load(path)
-    if isinstance(outcome(model.export, "python")[0], ValueError):
-        assert not hasattr(model.inputs, "features") or FunctionFeature in map(type, model.inputs.features)
+    if path.stem in ("v1-function", "v1-image", "v1-sound"):
+        with pytest.raises(sx.InputError, match="cannot be exported"):
+            model.export("python")
         return
     done = run_bare(tmp_path, model, path.with_suffix(".input.txt"))
     assert done.returncode == 0, done.stderr

@@ -10,6 +10,7 @@ from benchmarks.stopwatch import LONGEST_FIT
 from benchmarks.tasks import Fit, L1Fit, Lasso, LeastSquares, Read, Task
 from benchmarks.tasks_exact import NaiveBayes, PerceptronPasses
 from benchmarks.tasks_folds import BayesFolds, RidgeFolds, Tuning
+from benchmarks.tasks_raw import PredictArray, PredictRow, Train, Vectorise
 
 CASES: dict[str, Task] = {
     "1": Fit("fashion-binary", "logistic", C=1),
@@ -49,6 +50,12 @@ CASES: dict[str, Task] = {
     "15c": RidgeFolds("kddcup99"),
     "15d": RidgeFolds("fashion-binary"),
     "16": Read("imdb"),
+    "18a": Vectorise("imdb", longest=1),
+    "18b": Vectorise("imdb", longest=2),
+    "19a": Train("adult", "tables/adult.data.gz", target="15"),
+    "19b": Train("imdb", "text/imdb-train.tsv.xz", target="label"),
+    "20a": PredictArray("ijcnn1"),
+    "20b": PredictRow("telco"),
     "21": Fit("tiny", "logistic", C=1),
 }
 

@@ -77,7 +77,7 @@ def cached_file(name: str, write: Callable[[Path], object]) -> Path:
     return path
 
 
-def _source(relative: str) -> Path:
+def source(relative: str) -> Path:
     folder = os.environ.get("SEPARATRIX_DATA")
     if folder and (path := Path(folder) / relative).exists():
         return path
@@ -88,7 +88,7 @@ def _source(relative: str) -> Path:
 
 
 def _idx_bytes(name: str, header_size: int) -> np.ndarray:
-    path = DEBIAN_FASHION / name if DEBIAN_FASHION.exists() else _source(f"fashion-mnist/{name}")
+    path = DEBIAN_FASHION / name if DEBIAN_FASHION.exists() else source(f"fashion-mnist/{name}")
     return np.frombuffer(gzip.decompress(path.read_bytes()), dtype=np.uint8, offset=header_size)
 
 
@@ -105,21 +105,21 @@ def _fashion_binary() -> Dataset:
 def _kddcup99() -> Dataset:
     from sklearn.preprocessing import StandardScaler
 
-    table = np.loadtxt(_source("dense/kddcup99.tsv.xz"), skiprows=1)
+    table = np.loadtxt(source("dense/kddcup99.tsv.xz"), skiprows=1)
     return StandardScaler().fit_transform(table[:, :-1]), table[:, -1] == 11
 
 
 def _leukemia() -> Dataset:
     from sklearn.preprocessing import StandardScaler
 
-    table = np.loadtxt(_source("dense/leukemia.csv.xz"), delimiter=",", skiprows=1)
+    table = np.loadtxt(source("dense/leukemia.csv.xz"), delimiter=",", skiprows=1)
     return StandardScaler().fit_transform(table[:, :-1]), table[:, -1]
 
 
 def _ijcnn1() -> Dataset:
     from sklearn.datasets import load_svmlight_file
 
-    with lzma.open(_source("libsvm/ijcnn1.t.xz")) as file:
+    with lzma.open(source("libsvm/ijcnn1.t.xz")) as file:
         X, labels = load_svmlight_file(file)
     return X.toarray(), labels
 
@@ -127,7 +127,7 @@ def _ijcnn1() -> Dataset:
 def _a9a() -> Dataset:
     from sklearn.datasets import load_svmlight_file
 
-    return load_svmlight_file(str(_source("libsvm/a9a.gz")))
+    return load_svmlight_file(str(source("libsvm/a9a.gz")))
 
 
 def _tfidf(labelled_texts: Iterable[Iterable[str]]) -> Dataset:
@@ -139,12 +139,13 @@ def _tfidf(labelled_texts: Iterable[Iterable[str]]) -> Dataset:
 
 def _xz_lines(relative: str) -> list[str]:
     # Not splitlines(): reviews hold control characters that it would take for line ends.
-    return lzma.decompress(_source(relative).read_bytes()).decode().rstrip("\n").split("\n")
+    return lzma.decompress(source(relative).read_bytes()).decode().rstrip("\n").split("\n")
 
 
-def _imdb() -> Dataset:
+def imdb_reviews() -> list[list[str]]:
+    """Return each review's label and text."""
     lines = _xz_lines("text/imdb-train.tsv.xz")[1:] + _xz_lines("text/imdb-test.tsv.xz")[1:]
-    return _tfidf(line.split("\t", 1) for line in lines)
+    return [line.split("\t", 1) for line in lines]
 
 
 def _newsgroups() -> Dataset:
@@ -153,7 +154,7 @@ def _newsgroups() -> Dataset:
 
 
 def _banking77() -> Dataset:
-    with _source("text/banking77-train.csv").open(encoding="utf-8", newline="") as file:
+    with source("text/banking77-train.csv").open(encoding="utf-8", newline="") as file:
         return _tfidf((row["category"], row["text"]) for row in csv.DictReader(file))
 
 
@@ -175,7 +176,7 @@ BUILDERS: dict[str, Callable[[], Dataset]] = {
     "leukemia": _leukemia,
     "ijcnn1": _ijcnn1,
     "a9a": _a9a,
-    "imdb": _imdb,
+    "imdb": lambda: _tfidf(imdb_reviews()),
     "20news": _newsgroups,
     "banking77": _banking77,
     "tiny": _tiny,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from benchmarks import ladder
 from benchmarks.cases import CASES, ONLY_PEERS, longest_fit
+from benchmarks.datasets import BUILDERS
 from benchmarks.entrants import PEERS
 from benchmarks.entrants.base import Entrant, Shape, Solver
 from benchmarks.machine import Machine
@@ -40,7 +41,7 @@ class Search:
 
     def __init__(self, machine: Machine, case: str, record: Record) -> None:
         self.machine, self.case, self.record, self.task = machine, case, record, CASES[case]
-        shape = Shape.of(self.task.dataset)
+        shape = Shape.of(self.task.dataset) if self.task.dataset in BUILDERS else None
         peers = [peer for peer in PEERS if peer.name in ONLY_PEERS.get(case, [peer.name])]
         self.field = [(peer, solver) for peer in peers for solver in peer.solvers(self.task, shape)]
 

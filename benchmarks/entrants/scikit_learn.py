@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.entrants import exact, folds
+from benchmarks.entrants import exact, folds, raw
 from benchmarks.entrants import scikit_learn_regression as regression
 from benchmarks.entrants.base import MANY_ITERATIONS, Entrant, Run, Shape, Solver
 from benchmarks.tasks import Fit, Read, Regression, Task
 from benchmarks.tasks_exact import Exact
 from benchmarks.tasks_folds import OverFolds
+from benchmarks.tasks_raw import OnRawInput
 
 LARGEST_HESSIAN = 5_000  # past this side length, forming and factoring it outlasts the time cap
 
@@ -19,6 +20,8 @@ LARGEST_HESSIAN = 5_000  # past this side length, forming and factoring it outla
 def solvers(task: Task, shape: Shape) -> Iterator[Solver]:
     if isinstance(task, Read):
         yield Solver("load_svmlight_file")
+    elif isinstance(task, OnRawInput):
+        yield from raw.scikit_learn_solvers(task)
     elif isinstance(task, OverFolds):
         yield from folds.scikit_learn_solvers(task, shape)
     elif isinstance(task, Exact):
@@ -68,6 +71,8 @@ def prepare(task: Task, data: Any) -> Run:
 
     if isinstance(task, Read):
         return read
+    if isinstance(task, OnRawInput):
+        return raw.prepare_scikit_learn(task, data)
     if isinstance(task, OverFolds):
         return folds.prepare_scikit_learn(task, data)
     if isinstance(task, Exact):

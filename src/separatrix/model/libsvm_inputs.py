@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import polars as pl
 
 from separatrix.core.errors import InputError
 from separatrix.core.types import Data, Floats
-from separatrix.io.files import open_binary
+from separatrix.io.files import can_read_again, open_binary
 from separatrix.io.notes import counted, note
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, is_path
@@ -88,7 +87,7 @@ def label_table(labels: Floats, source: str, rows_before: int = 0) -> Table:
 
 def is_libsvm_file(source: Source) -> bool:
     # A pipe can be read only once, so there is no looking ahead in it.
-    if not (is_path(source) and Path(source).is_file()):
+    if not (is_path(source) and can_read_again(source)):
         return False
     from separatrix.io.libsvm import looks_like_libsvm
 

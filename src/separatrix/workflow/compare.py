@@ -18,7 +18,8 @@ from separatrix.estimators.logistic import LogisticRegression
 from separatrix.evaluation.comparison import Comparison, Entrant
 from separatrix.evaluation.intervals import Kind
 from separatrix.evaluation.yardsticks import baseline, decision_tree
-from separatrix.workflow.examples import Examples, Inputs, Recipe
+from separatrix.model.inputs import Inputs
+from separatrix.workflow.examples import Examples, Recipe
 from separatrix.workflow.fitting import Method
 from separatrix.workflow.held_out import hold_out, in_units
 from separatrix.workflow.learners import distinct_learners

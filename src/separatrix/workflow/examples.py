@@ -17,8 +17,8 @@ from separatrix.io.notes import listed, quoted
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, read_table
 from separatrix.model.classes import Classes
+from separatrix.model.inputs import Inputs
 from separatrix.model.libsvm_inputs import LABEL_COLUMN, LibsvmInputs, label_table
-from separatrix.model.table_inputs import TableInputs
 from separatrix.roles.columns import Column, LeftOut, TextColumn
 from separatrix.roles.featuriser import Featuriser
 from separatrix.roles.functions import function_column
@@ -30,7 +30,6 @@ from separatrix.workflow.leaks import Leak, without_leaks
 from separatrix.workflow.target import ClassTarget, Target, read_target
 
 Choices = Mapping[Role, Sequence[str | int]]
-Inputs = TableInputs | LibsvmInputs
 
 PLAIN, BENT = "plain", "bent"
 # With fewer rows in all, or for each column of numbers, held-out rows could not show that bends help.

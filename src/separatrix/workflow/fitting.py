@@ -9,9 +9,10 @@ import numpy as np
 from separatrix.core.linear import LinearModel
 from separatrix.core.types import Bools, Data, Floats, Ints
 from separatrix.model.classes import Classes
+from separatrix.model.inputs import Inputs
 from separatrix.model.links import Link, Logit
 from separatrix.model.quantity import Quantity
-from separatrix.workflow.examples import Examples, Inputs, Recipe
+from separatrix.workflow.examples import Examples, Recipe
 from separatrix.workflow.learners import LEAST_SQUARES, Learner, Problem, find_learner
 from separatrix.workflow.settings import Settings
 from separatrix.workflow.target import Scaled

@@ -14,10 +14,10 @@ from separatrix.features.numbers import NumberFeature
 from separatrix.features.products import ProductFeature
 from separatrix.io.notes import quoted
 from separatrix.model.classes import Classes
+from separatrix.model.inputs import Inputs
 from separatrix.model.libsvm_inputs import LibsvmInputs
 from separatrix.model.quantity import Quantity
 from separatrix.model.table_inputs import TableInputs
-from separatrix.workflow.examples import Inputs
 from separatrix.workflow.settings import Settings
 from separatrix.workflow.task import CLASSIFICATION, REGRESSION
 

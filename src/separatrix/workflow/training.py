@@ -112,7 +112,8 @@ def train(
     if inference:
         summary["inference"] = found and found.to_dict()
     source = Path(data).absolute() if is_path(data) else None
-    return Model(final.inputs, final.linear(), choice.output, final.link(), summary, source, found)
+    model = Model(final.inputs, final.linear(), choice.output, final.link(), summary, source, found)
+    return model.with_typical_row(final.X)
 
 
 def _fit_all_rows(method: Method, choice: Choice) -> Fit:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
-from separatrix.features.spelling import EMPTY_WORDS, NO_NUMBER_WORDS, EMPTY
+from separatrix.features.spelling import EMPTY, EMPTY_WORDS, NO_NUMBER_WORDS
 from separatrix.model.export.sql_dialects import Dialect, SQLite
 
 DIGITS = "'0123456789'"

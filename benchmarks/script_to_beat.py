@@ -1,6 +1,6 @@
 """What `separatrix train` does, written with pandas and scikit-learn: DATA PLAN SOLVER.
 
-The plan names the columns' roles, the folds and the grid, all of which `train` has to work out.
+The plan names the columns' roles, the knots, the folds and the grid, all of which `train` has to work out.
 """
 
 import csv
@@ -21,13 +21,9 @@ from sklearn.preprocessing import OneHotEncoder, SplineTransformer, StandardScal
 def features(roles, knots):
     steps = [(StandardScaler(), roles["number"]), (OneHotEncoder(handle_unknown="ignore"), roles["category"])]
     steps += [(TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True), c) for c in roles["text"]]
-    if knots:
-        steps.append(
-            (
-                SplineTransformer(n_knots=knots, knots="quantile", degree=1, sparse_output=True),
-                roles["number"],
-            )
-        )
+    for column, places in knots.items():
+        bends = SplineTransformer(knots=np.array(places)[:, None], degree=1, sparse_output=True)
+        steps.append((bends, [column]))
     return make_column_transformer(*steps, sparse_threshold=1)
 
 
@@ -44,12 +40,12 @@ def main(path, plan_path, solver):
 
     def losses(shown, tested, knots, grid):
         """Fits that hold out the same rows are shared, as in `train`."""
-        if (shown, knots) not in paths:
+        if (key := (shown, bool(knots))) not in paths:
             encoder, model, train = features(plan["roles"], knots), learner(1), plan["shown"][shown]
             X = encoder.fit_transform(rows.iloc[train])
             fitted = [pickle.dumps(model.set_params(C=C).fit(X, y[train])) for C in grid]
-            paths[shown, knots] = encoder, list(map(pickle.loads, fitted))
-        encoder, models = paths[shown, knots]
+            paths[key] = encoder, list(map(pickle.loads, fitted))
+        encoder, models = paths[key]
         X = encoder.transform(rows.iloc[tested])
         return np.array([log_loss(y[tested], model.predict_proba(X)) for model in models])
 
@@ -59,7 +55,7 @@ def main(path, plan_path, solver):
             for knots, grid in plan["grids"]
             for loss, C in zip(sum(losses(*split, knots, grid) for split in splits), grid, strict=True)
         ]
-        _, knots, C = min(results)
+        _, knots, C = min(results, key=lambda result: result[0])
         encoder = features(plan["roles"], knots)
         return encoder, learner(C).fit(encoder.fit_transform(rows.iloc[train]), y[train])
 

@@ -83,6 +83,8 @@ class PredictArray(Accurate):
 
 
 class PredictRow(Accurate):
+    bar = 0.03  # each entrant has its own features
+
     def __str__(self) -> str:
         return f"{PREDICTIONS:,} single predictions from a raw row, {self.dataset}"
 

@@ -3,19 +3,19 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from benchmarks.datasets import cached_file
 
 WORKFLOW = Path(__file__).parents[1] / "src" / "separatrix" / "workflow"
-KNOTS = 30
 
 
 def saved(data: Path, target: str) -> Path:
     """Return a JSON file, which is made again whenever the workflow's source changes."""
     source = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(WORKFLOW.glob("*.py")))))
-    name = f"plan-{data.name}-{source.hexdigest()[:12]}.json"
+    name = f"folds-{data.name}-{source.hexdigest()[:12]}.json"
     return cached_file(name, lambda path: path.write_text(json.dumps(_plan(data, target))))
 
 
@@ -31,6 +31,10 @@ def _plan(data: Path, target: str) -> dict:
     shown = {split.key: split.shown for splits in (plan.outer, *plan.inner, plan.final) for split in splits}
     others, target_name = [column.name for column in examples.columns], examples.target.output.column
 
+    def knots(recipe: Any) -> dict[str, list[float]]:
+        features = recipe.featurise(method.all_rows)[0].features
+        return {feature.column: feature.knots for feature in features if hasattr(feature, "knots")}
+
     def described(splits: list) -> list:
         return [(list(shown).index(split.key), split.tested.tolist()) for split in splits]
 
@@ -41,9 +45,9 @@ def _plan(data: Path, target: str) -> dict:
             role: [column.name for column in examples.columns if column.role == role]
             for role in ("number", "category", "text")
         },
-        # A second recipe is the one with bends.
         "grids": [
-            (KNOTS * place, [value_at("C", step) for step in walk]) for place, walk in enumerate(walks)
+            (knots(recipe), [value_at("C", step) for step in walk])
+            for recipe, walk in zip(method.recipes, walks, strict=True)
         ],
         "shown": [np.flatnonzero(rows).tolist() for rows in shown.values()],
         "outer": described(plan.outer),

@@ -6,8 +6,8 @@ import io
 import os
 import sys
 
-from separatrix.cli.text import printable
 from separatrix.core.errors import SeparatrixError
+from separatrix.core.wording import printable
 
 # What a shell reports for a process ended by Ctrl-C, or by a reader that stopped reading.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141

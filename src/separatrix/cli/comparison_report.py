@@ -6,7 +6,7 @@ from rich.text import Text
 
 from separatrix.cli.console import say, show_grid, text
 from separatrix.cli.reports import Result, describe_folds, show_copies, show_data
-from separatrix.cli.text import amount, percent
+from separatrix.core.wording import amount, percent
 
 _VERDICT_STYLES = {"best": "bold green", "tie": "green", "worse": "", "failed": "yellow"}
 _NOT_LEARNERS = ("baseline", "decision tree")

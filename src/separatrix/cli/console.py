@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from separatrix.cli.text import printable
+from separatrix.core.wording import printable
 
 
 def show_grid(rows: Iterable[Sequence[Text]], right: Collection[int] = ()) -> None:

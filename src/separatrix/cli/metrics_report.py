@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from separatrix.cli.console import text
-from separatrix.cli.text import amount, percent, printable, share
+from separatrix.core.wording import amount, percent, printable, share
 from separatrix.io.notes import counted, quoted
 from separatrix.model.confusion import confusion_in_words
 from separatrix.model.costs import rule_in_words

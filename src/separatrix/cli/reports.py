@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from separatrix.cli.console import say, show_grid, text
 from separatrix.cli.metrics_report import metrics_lines
-from separatrix.cli.text import amount, percent, printable, share
+from separatrix.core.wording import amount, percent, printable, share
 from separatrix.io.notes import counted, listed, shortened
 
 Result = dict[str, Any]

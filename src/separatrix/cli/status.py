@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from separatrix.cli.text import printable
 from separatrix.core.progress import listening
+from separatrix.core.wording import printable
 
 # Work that ends sooner needs no spinner, and never pays for importing Rich.
 _PATIENCE_SECONDS = 0.5

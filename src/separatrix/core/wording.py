@@ -10,6 +10,17 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], text)
 
 
+def percent(fraction: float) -> str:
+    """Show enough digits that a few mistakes never look like none.
+
+    >>> percent(0.1234), percent(0.00012), percent(0.9999), percent(0)
+    ('12.3%', '0.01%', '99.99%', '0.0%')
+    """
+    nearness = min(fraction, 1 - fraction)
+    decimals = next((n for n in range(1, 7) if nearness * 10 ** (n + 2) > 0.5), 1)
+    return f"{fraction:.{decimals}%}"
+
+
 def amount(value: float) -> str:
     """Show four digits, or all those before the point.
 
@@ -17,3 +28,13 @@ def amount(value: float) -> str:
     ('31,205', '2.718', '1.234e-05', '1')
     """
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def share(value: float) -> str:
+    """Show R² with enough digits that a near fit never looks exact.
+
+    >>> share(0.85321), share(0.999987), share(1), share(-12345.6)
+    ('0.853', '0.99999', '1.000', '-12,346')
+    """
+    decimals = next((n for n in range(3, 9) if (1 - value) * 10**n > 0.5), 3)
+    return f"{value:.{decimals}f}" if value > -10 else amount(value)

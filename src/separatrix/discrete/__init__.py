@@ -1,0 +1,1 @@
+"""Searches and proofs over finitely many planes: random draws, the fewest errors, rules and separability."""

@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from separatrix import boolean as boolean
     from separatrix.core.errors import InputError as InputError
     from separatrix.core.errors import ModelFileError as ModelFileError
     from separatrix.core.errors import SeparatrixError as SeparatrixError
     from separatrix.core.hyperplane import Hyperplane as Hyperplane
+    from separatrix.discrete.separability import separability as separability
     from separatrix.estimators.elastic_net import ElasticNet as ElasticNet
     from separatrix.estimators.elastic_net import Lasso as Lasso
     from separatrix.estimators.gaussian_bayes import PooledGaussianNB as PooledGaussianNB
@@ -15,12 +17,15 @@ if TYPE_CHECKING:
     from separatrix.estimators.logistic import LogisticRegression as LogisticRegression
     from separatrix.estimators.media import ImageVectorizer as ImageVectorizer
     from separatrix.estimators.media import SoundVectorizer as SoundVectorizer
+    from separatrix.estimators.min_error import MinErrorClassifier as MinErrorClassifier
     from separatrix.estimators.naive_bayes import BernoulliNB as BernoulliNB
     from separatrix.estimators.naive_bayes import ComplementNB as ComplementNB
     from separatrix.estimators.naive_bayes import MultinomialNB as MultinomialNB
     from separatrix.estimators.perceptron import Perceptron as Perceptron
+    from separatrix.estimators.random_search import RandomLinearClassifier as RandomLinearClassifier
     from separatrix.estimators.ridge import Ridge as Ridge
     from separatrix.estimators.ridge import RidgeClassifier as RidgeClassifier
+    from separatrix.estimators.rule import RuleClassifier as RuleClassifier
     from separatrix.estimators.svm import LinearSVC as LinearSVC
     from separatrix.estimators.svr import LinearSVR as LinearSVR
     from separatrix.estimators.text import TextVectorizer as TextVectorizer
@@ -77,6 +82,7 @@ _HOMES = {
     "LinearSVR": "estimators.svr",
     "LogisticRegression": "estimators.logistic",
     "LogisticRegressionCV": "estimators.tuning.logistic_cv",
+    "MinErrorClassifier": "estimators.min_error",
     "Model": "model.model",
     "ModelFileError": "core.errors",
     "MultinomialNB": "estimators.naive_bayes",
@@ -85,10 +91,12 @@ _HOMES = {
     "Perceptron": "estimators.perceptron",
     "PolynomialTerms": "estimators.transformers",
     "PooledGaussianNB": "estimators.gaussian_bayes",
+    "RandomLinearClassifier": "estimators.random_search",
     "Ridge": "estimators.ridge",
     "RidgeCV": "estimators.tuning.ridge_cv",
     "RidgeClassifier": "estimators.ridge",
     "RidgeClassifierCV": "estimators.tuning.ridge_cv",
+    "RuleClassifier": "estimators.rule",
     "SeparatrixError": "core.errors",
     "SoundVectorizer": "estimators.media",
     "TableVectorizer": "estimators.transformers",
@@ -102,14 +110,18 @@ _HOMES = {
     "learning_curve": "evaluation.curves",
     "load": "model.model",
     "read_libsvm": "io.libsvm",
+    "separability": "discrete.separability",
     "train": "workflow.training",
     "trials": "evaluation.trials",
     "variation": "evaluation.variation",
 }
-__all__ = list(_HOMES)
+_MODULES = ("boolean",)
+__all__ = [*_HOMES, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"separatrix.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'separatrix' has no attribute {name!r}")
     globals()[name] = value = getattr(import_module(f"separatrix.{_HOMES[name]}"), name)
@@ -117,4 +129,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,1 @@
+"""The plane with the fewest errors. `search.fewest_errors` runs the other modules in turn."""

@@ -138,7 +138,7 @@ def test_separable_classes_are_explained_in_the_commands_own_terms(run, tmp_path
 def test_compare_prints_a_line_for_each_learner_or_one_object(run):
     report = " ".join(run("compare data.csv --target churn --folds 3")[1].split())
     result = json.loads(run("compare data.csv --target churn --folds 3 --json")[1])
-    assert (result["rows"], result["folds"], len(result["entrants"])) == (120, 3, 7)
+    assert (result["rows"], result["folds"], len(result["entrants"])) == (120, 3, 8)
     for entrant in result["entrants"]:
         low, high = entrant["interval"]
         assert f"{entrant['error']:.1%} {low:.1%} to {high:.1%} {entrant['verdict']}" in report

@@ -67,7 +67,12 @@ def test_out_of_time_it_claims_only_the_contradictions():
     X = np.array(list(product([0, 1], repeat=6)))
     y = X.sum(axis=1) >= 3
     model = RuleClassifier(max_terms=6, time_limit=0).fit(np.vstack([X, X[:5]]), np.append(y, ~y[:5]))
-    assert (model.lower_bound_, model.optimal_, len(model.rule_.terms)) == (5, False, 1)
+    assert (model.lower_bound_, model.optimal_) == (5, False)
+    assert (
+        model.n_errors_
+        > 5
+        == RuleClassifier(max_terms=6).fit(np.vstack([X, X[:5]]), np.append(y, ~y[:5])).n_errors_
+    )
 
 
 def test_an_interrupted_search_leaves_no_model():

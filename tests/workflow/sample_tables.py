@@ -27,6 +27,18 @@ def houses(rows=150, seed=0):
     return pl.DataFrame({"area": area, "age": age, "district": district, "price": price})
 
 
+def accounts(rows=400, seed=0):
+    """Churn if two hold: age > 50, plan is Basic, no calls on record, joined by 2020."""
+    random = np.random.default_rng(seed)
+    age, plan = random.integers(18, 90, rows), random.choice(["Basic", "Plus", "Pro"], rows)
+    calls = np.where(random.random(rows) < 0.3, np.nan, random.integers(0, 5, rows))
+    joined = random.choice(["2019-05-01", "2020-01-01", "2022-03-04", "2023-07-09"], rows)
+    points = 1 * (age > 50) + (plan == "Basic") + np.isnan(calls) + (joined < "2021")
+    table = {"age": age, "plan": plan, "calls": pl.Series(calls).fill_nan(None), "joined": joined}
+    unused = random.normal(size=rows).round(2)
+    return pl.DataFrame(table | {"unused": unused, "churn": np.where(points >= 2, "Yes", "No")})
+
+
 def as_libsvm(X, y):
     lines = (
         [f"{label}", *(f"{i}:{v}" for i, v in enumerate(x, 1) if v)] for x, label in zip(X, y, strict=True)

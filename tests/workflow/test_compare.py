@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::separatrix.DataWarning")
 @pytest.mark.parametrize(
     ("table", "target", "learners"),
     [
-        (customers(200), "churn", {"logistic", "svm", "perceptron", "naive-bayes", "ridge"}),
+        (customers(200), "churn", {"logistic", "svm", "perceptron", "naive-bayes", "ridge", "rule"}),
         (
             houses().with_columns(pl.col("price") * 1e-200),
             "price",

@@ -9,7 +9,7 @@ Learner = Annotated[
     Option(
         metavar="NAME",
         help="logistic (the default for classes), svm, perceptron, naive-bayes, least-squares, "
-        "ridge (the default for a quantity), lasso or elastic-net.",
+        "ridge (the default for a quantity), lasso, elastic-net, rule, min-error or random.",
     ),
 ]
 Positive = Annotated[
@@ -54,5 +54,15 @@ Epsilon = Annotated[
 ]
 Probabilities = Annotated[
     bool, Option("--probabilities", help="svm, perceptron: add probabilities, calibrated out of fold.")
+]
+Kind = Annotated[str | None, Option(metavar="NAME", help="rule: m-of-n, conjunction or disjunction.")]
+MaxTerms = Annotated[int | None, Option(metavar="N", help="rule: the most conditions to use. Default 3.")]
+NoNegations = Annotated[bool, Option("--no-negations", help="rule: use no term with <= or 'is not'.")]
+TimeLimit = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="rule, min-error: the time for all searches, folds included. Default 10."),
+]
+Draws = Annotated[
+    int | None, Option("-k", metavar="N", help="random: how many planes to draw. Default 1000.")
 ]
 Variant = Annotated[str | None, Option(metavar="NAME", help="perceptron: pocket, averaged or plain.")]

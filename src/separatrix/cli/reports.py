@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from separatrix.cli.console import say, show_grid, text
 from separatrix.cli.metrics_report import metrics_lines
 from separatrix.core.wording import amount, percent, printable, share
+from separatrix.discrete.rule_checklist import Checklist
 from separatrix.io.notes import counted, listed, shortened
 
 Result = dict[str, Any]
@@ -55,6 +56,8 @@ def show_training(summary: Result, inference: object, data: str, saved_as: str |
         say(f"Tuned {tuning['parameter']} from {low} to {high}, and afresh inside {folds}.")
     if summary["bends"]:
         say(f"Effects may bend, for {listed([shortened(name) for name in summary['bends']])}.")
+    if search := summary.get("search"):
+        _show_search(search, summary)
     if inference:
         say()
         for line in str(inference).splitlines():
@@ -115,14 +118,32 @@ def _describe_target(summary: Result) -> str:
 
 def _describe_fit(summary: Result) -> str:
     phrases = [
-        f", with {name}"
-        if value is True
+        f", {'with' if value else 'without'} {name}"
+        if isinstance(value, bool)
         else f", {name} = {value if isinstance(value, str) else amount(value)}"
         for name, value in summary["settings"].items()
     ]
     if summary["features_used"] < summary["features"]:
-        phrases.append(f"; uses {summary['features_used']:,} of {counted(summary['features'], 'feature')}")
+        noun = "condition" if "rule" in summary else "feature"
+        phrases.append(f"; uses {summary['features_used']:,} of {counted(summary['features'], noun)}")
     return "".join(phrases)
+
+
+def _show_search(search: Result, summary: Result) -> None:
+    if rule := summary.get("rule"):
+        say()
+        for line in Checklist(**rule).lines():
+            say(f"  {line}")
+        say()
+    measure = "Training cost" if "mean_cost" in summary else "Training errors"
+    rival = "such rule on these conditions" if rule else "plane"
+    if search["optimal"]:
+        verdict = f"Proved optimal: no {rival} does better."
+    elif "time_limit" in summary["settings"]:
+        verdict = "Not proved optimal. A longer --time-limit may do better."
+    else:
+        verdict = "Not proved optimal. A larger -k may do better."
+    say(f"{measure}: {search['errors']:,.10g}; lower bound: {search['lower_bound']:,.10g}. {verdict}")
 
 
 def _show_columns(columns: list[dict[str, str]]) -> None:

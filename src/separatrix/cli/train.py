@@ -29,6 +29,11 @@ def train(
     variant: learning.Variant = None,
     epsilon: learning.Epsilon = None,
     probabilities: learning.Probabilities = False,
+    kind: learning.Kind = None,
+    max_terms: learning.MaxTerms = None,
+    no_negations: learning.NoNegations = False,
+    time_limit: learning.TimeLimit = None,
+    k: learning.Draws = None,
     positive: learning.Positive = None,
     cost: learning.Cost = None,
     inference: Annotated[
@@ -63,6 +68,11 @@ def train(
         "variant": variant,
         "epsilon": epsilon,
         "probabilities": probabilities,
+        "kind": kind,
+        "max_terms": max_terms,
+        "negations": not no_negations,
+        "time_limit": time_limit,
+        "k": k,
     }
     with working() as notes:
         from separatrix.io.atomic import check_output

@@ -36,7 +36,8 @@ def pack_rows(blocks: Iterable[Bools], labels: Bools, weights: Floats) -> BitRow
     words = np.where(counts >= _ROWS_FOR_OWN_WORDS, -(-counts // 64), 0)
     in_own_word = np.repeat(words > 0, counts)
     shifts = 64 * (np.cumsum(words) - words) - (np.cumsum(counts) - counts)
-    others = np.pad(order[~in_own_word], (0, -np.count_nonzero(~in_own_word) % 64), constant_values=-1)
+    others = order[~in_own_word]
+    others = np.pad(others, (0, -len(others) % 64), constant_values=-1)
     row_at = np.append(np.full(64 * words.sum(), -1), others)
     row_at[(np.arange(len(order)) + np.repeat(shifts, counts))[in_own_word]] = order[in_own_word]
 

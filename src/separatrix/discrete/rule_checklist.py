@@ -1,8 +1,8 @@
 """A rule in words."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,6 +34,9 @@ class Checklist:
         used = np.flatnonzero(weights).tolist()
         needed = round(int(np.count_nonzero(weights < 0)) + 0.5 - bias)
         return cls(labels[0], labels[1], needed, tuple(phrase(j, bool(weights[j] < 0)) for j in used))
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"terms": list(self.terms), "met": None if self.met is None else list(self.met)}
 
     def lines(self) -> list[str]:
         size = len(self.terms)

@@ -1,4 +1,4 @@
-"""The m-of-n rule of fewest errors: a beam search finds a good one, and branch and bound proves or beats it."""
+"""The m-of-n rule of fewest errors: a beam finds a good one, and branch and bound proves or beats it."""
 
 import math
 import time

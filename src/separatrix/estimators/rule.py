@@ -120,16 +120,15 @@ class RuleClassifier(LinearClassifier):
         _check_size(len(rows), n_conditions)
         for part in blocks(slice(0, X.shape[1]), 1 + _CELLS_A_BLOCK // X.shape[0]):
             report(f"Making conditions of column {part.start + 1:,} of {X.shape[1]:,}")
-            values = _dense(X[:, part])[rows].T
+            values = np.ascontiguousarray(_dense(X[:, part])[rows].T)
             are_flags.append(((values == 0) | (values == 1)).all(axis=1))
             found = [
                 [0.5] if is_flag else round_thresholds(column.astype(float), labels, weights, n_thresholds)
                 for column, is_flag in zip(values, are_flags[-1], strict=True)
             ]
             cuts += found
-            counts = list(map(len, found))
-            _check_size(len(rows), n_conditions := n_conditions + sum(counts) - len(found))
-            yield np.repeat(values, counts, axis=0) > np.concatenate(found)[:, None]
+            _check_size(len(rows), n_conditions := n_conditions + sum(map(len, found)) - len(found))
+            yield np.vstack([np.less.outer(each, column) for each, column in zip(found, values, strict=True)])
         self.columns_ = np.repeat(np.arange(len(cuts)), list(map(len, cuts)))
         self.thresholds_, self._is_flag = np.concatenate(cuts), np.concatenate(are_flags)
 
@@ -155,6 +154,7 @@ class RuleClassifier(LinearClassifier):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
+        tags.classifier_tags.poor_score = True  # A few conditions only approximate a slanted boundary.
         return tags
 
 

@@ -9,6 +9,7 @@ from separatrix.core.calibration import Calibration
 from separatrix.core.limits import MAX_MAGNITUDE
 from separatrix.features.bends import BendFeature
 from separatrix.features.categories import CategoryFeature
+from separatrix.features.conditions import ConditionFeature
 from separatrix.features.dates import CALENDAR, CalendarFeature, DateFeature
 from separatrix.features.functions import FunctionFeature
 from separatrix.features.numbers import NumberFeature
@@ -19,7 +20,7 @@ from separatrix.model.classes import Classes
 from separatrix.model.explain.typical import Typical
 from separatrix.model.field_types import conforms
 from separatrix.model.libsvm_inputs import LibsvmInputs
-from separatrix.model.table_encoding import Feature, columns_of
+from separatrix.model.table_encoding import Feature, columns_of, readers_of
 from separatrix.model.table_inputs import TableInputs
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def is_consistent(model: "Model") -> bool:
 def _is_sound_table(inputs: TableInputs) -> bool:
     readings: dict[str, set[type]] = {}
     for feature in inputs.features:
-        for part in feature.factors if isinstance(feature, ProductFeature) else [feature]:
+        for part in readers_of(feature):
             readings.setdefault(part.column, set()).add(_REFINES.get(type(part), type(part)))
     return (
         _are_distinct(inputs.columns)
@@ -96,6 +97,11 @@ def _is_sound(feature: Feature) -> bool:
             return is_sized and not has_flags and all(map(_is_sound, factors))
         case FunctionFeature():
             return all(map(_is_sound, (feature.result, *feature.numbers)))
+        case ConditionFeature(subject=CategoryFeature() as subject):
+            is_known = feature.key in (*subject.keys, *subject.rare)
+            return is_known and feature.above is None and _is_sound(subject)
+        case ConditionFeature():
+            return not feature.key and _in_reach(feature.above or 0) and _is_sound(feature.subject)
         case TextFeature():
             return _is_sound_text(feature)
 

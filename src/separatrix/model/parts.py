@@ -14,6 +14,7 @@ from separatrix.core.calibration import Calibration
 from separatrix.core.linear import LinearModel
 from separatrix.features.bends import BendFeature
 from separatrix.features.categories import CategoryFeature
+from separatrix.features.conditions import ConditionFeature
 from separatrix.features.dates import CalendarFeature, DateFeature
 from separatrix.features.functions import FunctionFeature
 from separatrix.features.numbers import NumberFeature
@@ -40,6 +41,7 @@ KINDS: dict[str, Any] = {
     "product": ProductFeature,
     "function": FunctionFeature,
     "text": TextFeature,
+    "condition": ConditionFeature,
     "classes": Classes,
     "quantity": Quantity,
     "linear": LinearModel,

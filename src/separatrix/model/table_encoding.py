@@ -1,6 +1,6 @@
 """Reading a table's cells as a model's features say, and marking those that training never showed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ from separatrix.core.errors import InputError
 from separatrix.core.types import Bools, Floats
 from separatrix.features.bends import BendFeature
 from separatrix.features.categories import Categories, CategoryFeature
+from separatrix.features.conditions import ConditionFeature
 from separatrix.features.dates import CalendarFeature, DateFeature, seconds_of_serials
 from separatrix.features.design import AnyBlock
 from separatrix.features.functions import Function, FunctionFeature, results_of
@@ -29,6 +30,7 @@ Feature: TypeAlias = (
     | ProductFeature
     | FunctionFeature
     | TextFeature
+    | ConditionFeature
 )
 
 # A value is far outside the training range if it lies beyond an end by this share of the range.
@@ -43,6 +45,13 @@ def columns_of(feature: Feature) -> list[str]:
     if isinstance(feature, FunctionFeature):
         return [*(number.column for number in feature.numbers), *feature.texts]
     return [feature.column]
+
+
+def readers_of(feature: Feature) -> Sequence[Feature]:
+    """Return the parts of a feature that say how cells are read."""
+    if isinstance(feature, ConditionFeature):
+        return [feature.subject]
+    return feature.factors if isinstance(feature, ProductFeature) else [feature]
 
 
 def usual_range(feature: NumberFeature | DateFeature) -> tuple[float, float]:
@@ -80,13 +89,24 @@ class Encoder:
             return feature.encode(results)
         if isinstance(feature, TextFeature):
             return self._encode_texts(feature)
+        if isinstance(feature, ConditionFeature):
+            return self._encode_condition(feature)
         values, column = self._values(feature), self._located[feature.column]
         if isinstance(feature, CategoryFeature):
             fate = "count as one of its rare values" if feature.rare else "add nothing to the score"
-            opening = f"column {quoted(column)} holds values not met in training"
-            self._mark(feature.unseen(values), self._table[column], opening, "in ", "row", f". They {fate}.")
+            self._mark_unseen(feature, values, fate)
         elif isinstance(feature, NumberFeature | DateFeature):
             self._mark_numbers(feature, values, f"column {quoted(column)}", self._table[column])
+        return feature.encode(values)
+
+    def _encode_condition(self, feature: ConditionFeature) -> AnyBlock:
+        subject, column = feature.subject, self._located[feature.column]
+        values = self._values(subject)
+        if isinstance(subject, CategoryFeature):
+            self._mark_unseen(subject, values, "equal no value that the rule names")
+        elif not subject.flags_empty:
+            closing = ", and had none in training. An empty cell counts as below every threshold."
+            self._mark(np.isnan(values), None, f"column {quoted(column)} has", "", "empty cell", closing)
         return feature.encode(values)
 
     def _encode_texts(self, feature: TextFeature) -> AnyBlock:
@@ -138,6 +158,11 @@ class Encoder:
             cells[name] = self._table.cells(self._located[name]).cast(pl.String).fill_null("").to_list()
         rows = (_Row(feature.column, cells, position) for position in range(len(self._table)))
         return results_of(feature.column, self._functions[feature.column], rows, self._table.place)
+
+    def _mark_unseen(self, feature: CategoryFeature, values: Categories, fate: str) -> None:
+        column = self._located[feature.column]
+        opening = f"column {quoted(column)} holds values not met in training"
+        self._mark(feature.unseen(values), self._table[column], opening, "in ", "row", f". They {fate}.")
 
     def _mark_numbers(
         self, feature: NumberFeature | DateFeature, values: Floats, subject: str, cells: pl.Series | None

@@ -1,5 +1,6 @@
 """`compare`: every suitable learner, tuned as `train` would tune it, on the same folds."""
 
+import math
 import threading
 import time
 import warnings
@@ -19,10 +20,11 @@ from separatrix.evaluation.comparison import Comparison, Entrant
 from separatrix.evaluation.intervals import Kind
 from separatrix.evaluation.yardsticks import baseline, decision_tree
 from separatrix.model.inputs import Inputs
+from separatrix.workflow.conditions import with_conditions
 from separatrix.workflow.examples import Examples, Recipe
 from separatrix.workflow.fitting import Method
 from separatrix.workflow.held_out import hold_out, in_units
-from separatrix.workflow.learners import distinct_learners
+from separatrix.workflow.learners import LEARNERS, USUAL_TERMS, distinct_learners
 from separatrix.workflow.plan import Plan, Split
 from separatrix.workflow.request import Request
 from separatrix.workflow.tuning import Tuner
@@ -32,6 +34,9 @@ BASELINE, TREE = "baseline", "decision tree"
 _MOST_SHARED_BYTES = 500_000_000
 # A tree is slow to search a vocabulary, and splits on few words, so it is offered the most telling.
 _WIDEST_FOR_A_TREE, _OFFERED_TO_A_TREE = 10_000, 500
+# Searches enter only where they should end in a proof within a moment, so that no clock sways the result.
+_MOST_ROWS_FOR_A_PLANE, _MOST_COLUMNS_FOR_A_PLANE = 1_000, 2
+_MOST_RULES_TIMES_ROWS = 1e9
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,6 +75,7 @@ def _compare_on_table(data: Any, target: str | int | None, request: Request) -> 
     runs = {
         name: partial(_learner_answers, examples, plan, name, request.seed)
         for name in distinct_learners(examples.target.output.task)
+        if _is_suitable(name, examples)
     }
     runs[TREE] = partial(_each_fold, plan, partial(_tree_answers, examples, request.seed))
     runs[BASELINE] = partial(baseline, examples.target.y, plan.folds, examples.target.loss_kind)
@@ -90,6 +96,22 @@ def _compare_on_table(data: Any, target: str | int | None, request: Request) -> 
     entrants = tuple(_in_units(entrant, truth.loss_unit) for entrant in found.entrants)
     summary = request.summary(examples, plan) | {"features": inputs.width}
     return TableComparison(entrants, found.kind, found.rows, found.folds, summary)
+
+
+def _is_suitable(name: str, examples: Examples) -> bool:
+    output, rows = examples.target.output, np.ones(len(examples.target.y), bool)
+    if not LEARNERS[name][output.task].counts_errors:
+        return True
+    if name == "random" or output.planes > 1:
+        return False
+    if name == "min-error":
+        width = examples.recipes[0].featurise(rows)[0].width
+        return len(rows) <= _MOST_ROWS_FOR_A_PLANE and width <= _MOST_COLUMNS_FOR_A_PLANE
+    try:
+        width = with_conditions(examples, negations=True).recipes[0].featurise(rows)[0].width
+    except InputError:
+        return False
+    return math.comb(width, USUAL_TERMS) * len(rows) <= _MOST_RULES_TIMES_ROWS
 
 
 def _in_units(entrant: Entrant, unit: float) -> Entrant:
@@ -129,7 +151,7 @@ class _SharedFeatures:
 
 
 def _learner_answers(examples: Examples, plan: Plan, name: str, seed: int) -> Labels:
-    method = Method(examples, name, {}, seed)
+    method = Method(examples, name, {}, seed, len(plan.outer))
     return hold_out(method, plan, Tuner(method, plan)).answers
 
 

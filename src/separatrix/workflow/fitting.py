@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,13 @@ from separatrix.model.classes import Classes
 from separatrix.model.inputs import Inputs
 from separatrix.model.links import Link, Logit
 from separatrix.model.quantity import Quantity
+from separatrix.workflow.conditions import with_conditions
 from separatrix.workflow.examples import Examples, Recipe
-from separatrix.workflow.learners import LEAST_SQUARES, Learner, Problem, find_learner
+from separatrix.workflow.learners import LEAST_SQUARES, RULE, Learner, Problem, find_learner
+from separatrix.workflow.plan import FOLDS
 from separatrix.workflow.settings import Settings
 from separatrix.workflow.target import Scaled
+from separatrix.workflow.time_budget import TimeBudget
 
 # Nearer than this to its optimum, a large fold's fit changes too few answers to show in the error.
 _MANY_ROWS, _FOLD_TOL = 4_000, 1e-4
@@ -57,9 +61,14 @@ class Fit:
 class Method:
     """A learner and its options, on some examples. What the options leave open is for tuning to choose."""
 
-    def __init__(self, examples: Examples, name: str, options: Mapping[str, Any], seed: int) -> None:
-        self.examples, self.name, self._options, self._seed = examples, name, options, seed
+    def __init__(
+        self, examples: Examples, name: str, options: Mapping[str, Any], seed: int, folds: int = FOLDS
+    ) -> None:
         self.learner = find_learner(name, examples.target.output)
+        if self.learner is RULE:
+            examples = with_conditions(examples, Settings(options).switch("negations"))
+        self.examples, self.name, self._options, self._seed = examples, name, options, seed
+        self._budget = TimeBudget(folds)
         self.all_rows = np.ones(len(examples.target.y), bool)
         self.tuned: str | None = None
         self._whole = examples.recipes[0].featurise(self.all_rows)
@@ -74,9 +83,13 @@ class Method:
         self.has_log_odds = draft.link() is not None and not hasattr(draft.estimator, "probability")
 
     @property
-    def needs_threshold(self) -> bool:
+    def has_costs(self) -> bool:
         output = self.examples.target.output
         return isinstance(output, Classes) and output.cost is not None
+
+    @property
+    def needs_threshold(self) -> bool:
+        return self.has_costs and not self.learner.counts_errors
 
     def draft(self, candidate: Candidate, rows: Bools) -> Fit:
         """Fit features on the marked rows alone, and set up an estimator that is yet to be fitted."""
@@ -89,7 +102,10 @@ class Method:
         is_whole = candidate.recipe is self.examples.recipes[0] and rows.all()
         inputs, X = self._whole if is_whole else candidate.recipe.featurise(rows)
         scaled = target.scaled(rows)
-        estimator = self.learner.build(settings, Problem(inputs, X, int(rows.sum()), scaled.deviation))
+        seconds = partial(self._budget.seconds, is_last=bool(rows.all()))
+        positive = target.output.positive_index if isinstance(target.output, Classes) else 1
+        problem = Problem(inputs, X, int(rows.sum()), scaled.deviation, positive, seconds)
+        estimator = self.learner.build(settings, problem)
         settings.refuse_the_rest(f"{self.name} for {target.output.task}")
         if hasattr(estimator, "random_state"):
             estimator.random_state = self._seed
@@ -101,7 +117,10 @@ class Method:
         if rows.sum() >= _MANY_ROWS and not rows.all() and hasattr(fit.estimator, "C"):
             fit.estimator.tol = _FOLD_TOL
         y = np.where(rows, fit.scaled.y, fit.scaled.y[rows.argmax()])
-        fit.estimator.fit(fit.X, y, sample_weight=None if rows.all() else rows.astype(np.float64))
+        weights, output = rows.astype(np.float64), self.examples.target.output
+        if self.learner.counts_errors and isinstance(output, Classes):
+            weights[y == output.positive_index] *= output.cost or 1
+        fit.estimator.fit(fit.X, y, sample_weight=None if (weights == 1).all() else weights)
         return fit
 
     def scores(self, candidate: Candidate, shown: Bools, tested: Ints) -> Floats:
@@ -116,7 +135,7 @@ class Method:
     def with_threshold(self, tested: Ints | None, scores: Floats | None) -> Classes | Quantity:
         """Return the output, with the threshold that these held-out scores suggest if it needs one."""
         output, y = self.examples.target.output, self.examples.target.y
-        if not isinstance(output, Classes):
+        if not (isinstance(output, Classes) and self.needs_threshold):
             return output
         truth, scores = (y[:0], np.zeros(0)) if scores is None else (y[tested], scores)
         return output.with_threshold(truth.astype(np.intp), scores, log_odds=self.name == "logistic")

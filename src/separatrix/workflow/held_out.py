@@ -51,7 +51,7 @@ class HeldOut:
             baseline, (low, high) = figures["baseline_error"], figures["r2_interval"]
             best, worst = (1 - min(end / baseline, 1e100) ** 2 for end in ends)
             figures["r2_interval"] = [min(low, worst), max(high, best)]
-        if self.method.needs_threshold:
+        if self.method.has_costs:
             figures["cost_interval"] = self._cost_interval(figures["cost"], figures["positive"])
         return figures
 

@@ -7,6 +7,7 @@ from typing import Any
 import separatrix as sx  # Its names load on first use, so only the chosen estimator is imported.
 from separatrix.core.errors import InputError
 from separatrix.core.types import Data
+from separatrix.discrete.rule_search import KINDS
 from separatrix.features.bends import BendFeature
 from separatrix.features.dates import DateFeature
 from separatrix.features.functions import FunctionFeature
@@ -20,6 +21,9 @@ from separatrix.model.quantity import Quantity
 from separatrix.model.table_inputs import TableInputs
 from separatrix.workflow.settings import Settings
 from separatrix.workflow.task import CLASSIFICATION, REGRESSION
+from separatrix.workflow.time_budget import USUAL_SECONDS
+
+USUAL_TERMS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,8 @@ class Problem:
     X: Data
     rows: int  # Those that have weight.
     deviation: float  # What the target was divided by.
+    positive: int  # The class that a rule describes.
+    seconds: Callable[[float], float]  # This fit's part of the command's time limit.
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,9 @@ class Learner:
     build: Callable[[Settings, Problem], Any]
     has_mean_loss: bool = False  # Other learners set their penalty against a sum over the rows.
     shrinks_weights: bool = True
+    # Such a search weighs mistakes by their costs itself, so it needs no threshold.
+    counts_errors: bool = False
+    needs_two_classes: bool = False
 
 
 def _logistic(settings: Settings, problem: Problem) -> Any:
@@ -107,6 +116,28 @@ def _ridge_classifier(settings: Settings, problem: Problem) -> Any:
     return sx.RidgeClassifier(alpha=settings.penalty("alpha", 1))
 
 
+def _random(settings: Settings, problem: Problem) -> Any:
+    return sx.RandomLinearClassifier(k=settings.count("k", 1000))
+
+
+def _min_error(settings: Settings, problem: Problem) -> Any:
+    return sx.MinErrorClassifier(time_limit=problem.seconds(settings.number("time_limit", USUAL_SECONDS)))
+
+
+def _rule(settings: Settings, problem: Problem) -> Any:
+    return sx.RuleClassifier(
+        settings.choice("kind", *KINDS),
+        settings.count("max_terms", USUAL_TERMS),
+        negations=settings.switch("negations"),
+        time_limit=problem.seconds(settings.number("time_limit", USUAL_SECONDS)),
+        pos_label=problem.positive,
+    )
+
+
+def _exact_search(title: str, build: Callable[[Settings, Problem], Any]) -> Learner:
+    return Learner(title, build, shrinks_weights=False, counts_errors=True, needs_two_classes=True)
+
+
 def _least_squares(settings: Settings, problem: Problem) -> Any:
     return sx.LinearRegression()
 
@@ -138,6 +169,7 @@ def _svr(settings: Settings, problem: Problem) -> Any:
 
 
 LEAST_SQUARES = Learner("Least squares", _least_squares)
+RULE = _exact_search("Rule", _rule)
 _RIDGE_CLASSIFIER = Learner("Ridge classifier", _ridge_classifier)
 
 LEARNERS = {
@@ -152,6 +184,11 @@ LEARNERS = {
     "ridge": {CLASSIFICATION: _RIDGE_CLASSIFIER, REGRESSION: Learner("Ridge regression", _ridge)},
     "lasso": {REGRESSION: Learner("Lasso", _lasso, has_mean_loss=True)},
     "elastic-net": {REGRESSION: Learner("Elastic net", _elastic_net, has_mean_loss=True)},
+    "rule": {CLASSIFICATION: RULE},
+    "min-error": {CLASSIFICATION: _exact_search("Plane of fewest errors", _min_error)},
+    "random": {
+        CLASSIFICATION: Learner("Best of random planes", _random, shrinks_weights=False, counts_errors=True)
+    },
 }
 DEFAULT_LEARNERS = {CLASSIFICATION: "logistic", REGRESSION: "ridge"}
 
@@ -165,8 +202,13 @@ def distinct_learners(task: str) -> list[str]:
 
 def find_learner(name: str, output: Classes | Quantity) -> Learner:
     by_task = LEARNERS[name]
-    if output.task in by_task:
-        return by_task[output.task]
+    if learner := by_task.get(output.task):
+        if learner.needs_two_classes and isinstance(output, Classes) and len(output.labels) > 2:
+            raise InputError(
+                f"The {name} learner tells two classes apart, but column {quoted(output.column)} has "
+                f"{len(output.labels):,}. Merge the labels into two, or choose another learner."
+            )
+        return learner
     (its_task,) = by_task
     suitable = ", ".join(other for other in LEARNERS if output.task in LEARNERS[other])
     holds = "classes" if output.task == CLASSIFICATION else "a quantity"

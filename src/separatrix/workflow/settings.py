@@ -14,8 +14,12 @@ _RANGES: dict[str, tuple[str, Callable[[float], bool]]] = {
     "alpha": ("a finite number above 0", lambda value: 0 < value < math.inf),
     "l1_ratio": ("a number from 0 to 1", lambda value: 0 <= value <= 1),
     "epsilon": ("a finite number, 0 or more", lambda value: 0 <= value < math.inf),
+    "time_limit": ("a finite number of seconds above 0", lambda value: 0 < value < math.inf),
+    "max_terms": ("a whole number from 1 to 100", lambda value: 1 <= value <= 100 and value % 1 == 0),
+    "k": ("a whole number, 1 or more", lambda value: value >= 1 and value % 1 == 0),
 }
-_NAMES = (*_RANGES, "penalty", "loss", "multi_class", "variant", "probabilities")
+_NAMES = (*_RANGES, "penalty", "loss", "multi_class", "variant", "probabilities", "kind", "negations")
+_SWITCHES = {"negations": True}  # Any other is off unless it is given.
 
 
 class Settings:
@@ -25,7 +29,11 @@ class Settings:
                 raise InputError(f"train has no option {quoted(name)}. {did_you_mean(name, _NAMES)}".strip())
             if name in _RANGES and not (isinstance(value, Real) and _RANGES[name][1](float(value))):
                 raise InputError(f"{_flag(name)} must be {_RANGES[name][0]}, not {value!r}.")
-        self._given = {name: value for name, value in given.items() if value is not False}
+        if given.get("negations", True) not in (True, False):
+            raise InputError(f"negations takes True or False, not {given['negations']!r}.")
+        self._given = {
+            name: value for name, value in given.items() if value is not _SWITCHES.get(name, False)
+        }
         self._offered: list[str] = []
         # What describes the fit: every number, and each choice that is not the default.
         self.in_effect: dict[str, float | str | bool] = {}
@@ -41,6 +49,10 @@ class Settings:
         self.in_effect[name] = value = float(self._take(name, default))
         return value
 
+    def count(self, name: str, default: int) -> int:
+        self.in_effect[name] = value = int(self._take(name, default))
+        return value
+
     def choice(self, name: str, default: str, *others: str) -> str:
         """Also take scikit-learn's spellings, such as "squared_hinge", "elasticnet" and None."""
         given = self._take(name, default)
@@ -53,8 +65,9 @@ class Settings:
         return chosen
 
     def switch(self, name: str) -> bool:
-        if is_on := bool(self._take(name, False)):
-            self.in_effect[name] = True
+        usual = _SWITCHES.get(name, False)
+        if (is_on := bool(self._take(name, usual))) != usual:
+            self.in_effect[name] = is_on
         return is_on
 
     def refuse_the_rest(self, learner: str) -> None:
@@ -77,7 +90,7 @@ class Settings:
 
 
 def _flag(name: str) -> str:
-    return "-C" if name == "C" else f"--{name.replace('_', '-')}"
+    return f"-{name}" if len(name) == 1 else f"--{'no-' * (name in _SWITCHES)}{name.replace('_', '-')}"
 
 
 def _letters(choice: object) -> str:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,18 @@ from sklearn.exceptions import ConvergenceWarning
 
 from separatrix.core.errors import InputError
 from separatrix.core.progress import report
+from separatrix.core.types import Labels
 from separatrix.features.bends import BendFeature
 from separatrix.features.functions import Function
 from separatrix.io.notes import quoted
 from separatrix.io.tables import Source, is_path
+from separatrix.model.classes import Classes
+from separatrix.model.explain.checklist import checklist_of
 from separatrix.model.model import Model
 from separatrix.model.table_inputs import TableInputs
 from separatrix.roles.guess import Names
 from separatrix.roles.products import Interaction
+from separatrix.workflow.conditions import only_terms
 from separatrix.workflow.fitting import Fit, Method
 from separatrix.workflow.held_out import HeldOut, hold_out
 from separatrix.workflow.learners import DEFAULT_LEARNERS, LEARNERS
@@ -65,8 +70,9 @@ def train(
     `features` maps names to functions that take one row, as a mapping, and return a number.
 
     `learner` is "logistic" (the default for classes), "svm", "perceptron", "naive-bayes", "least-squares",
-    "ridge" (the default for a quantity), "lasso" or "elastic-net". Its `options` are those that it has of
-    `C`, `alpha`, `penalty`, `l1_ratio`, `loss`, `multi_class`, `variant`, `epsilon` and `probabilities`.
+    "ridge" (the default for a quantity), "lasso", "elastic-net", "rule", "min-error" or "random". Its
+    `options` are those that it has of `C`, `alpha`, `penalty`, `l1_ratio`, `loss`, `multi_class`, `variant`,
+    `epsilon`, `probabilities`, `kind`, `max_terms`, `negations`, `time_limit` and `k`.
 
     `C` or `alpha` is tuned unless it is given. `model.summary["error"]` is the cross-validated error of the
     whole method, tuning included: the share of mistakes, or for regression the RMSE. There are 5 `folds`,
@@ -101,19 +107,25 @@ def train(
     )
     examples, plan = request.read(data, target)
     examples = with_costs(examples, positive, cost)
-    method = Method(examples, learner or DEFAULT_LEARNERS[examples.target.output.task], options, seed)
+    name = learner or DEFAULT_LEARNERS[examples.target.output.task]
+    method = Method(examples, name, options, seed, len(plan.outer))
 
     tuner = Tuner(method, plan)
     held_out = hold_out(method, plan, tuner)
     choice = tuner.choose(plan.final, method.all_rows, "Tuning for all rows")
     final = _fit_all_rows(method, choice)
-    summary = held_out.figures() | request.summary(examples, plan) | _summarise(held_out, choice, final)
+    summary = (
+        held_out.figures() | request.summary(method.examples, plan) | _summarise(held_out, choice, final)
+    )
     found = measure_uncertainty(examples, final) if inference else None
     if inference:
         summary["inference"] = found and found.to_dict()
     source = Path(data).absolute() if is_path(data) else None
-    model = Model(final.inputs, final.linear(), choice.output, final.link(), summary, source, found)
-    return model.with_typical_row(final.X)
+    inputs, linear, X = only_terms(examples, final.inputs, final.linear(), final.X)
+    model = Model(inputs, linear, choice.output, final.link(), summary, source, found)
+    if checklist := checklist_of(model):
+        model = replace(model, summary=summary | {"rule": checklist.to_dict()})
+    return model.with_typical_row(X)
 
 
 def _fit_all_rows(method: Method, choice: Choice) -> Fit:
@@ -148,7 +160,19 @@ def _summarise(held_out: HeldOut, choice: Choice, final: Fit) -> dict[str, Any]:
         "settings": final.settings.in_effect,
         "tuning": _describe_tuning(held_out, choice),
         "converged": final.converged,
+        **({"search": _describe_search(method, final, answers)} if final.learner.counts_errors else {}),
     }
+
+
+def _describe_search(method: Method, final: Fit, answers: Labels) -> dict[str, Any]:
+    """With costs, a missed positive counts as that many errors. A random search proves no bound."""
+    output, y = method.examples.target.output, method.examples.target.y
+    assert isinstance(output, Classes)
+    missed = y[answers != y] == output.positive_index
+    errors = len(missed) + int(missed.sum()) * ((output.cost or 1) - 1)
+    is_optimal = bool(getattr(final.estimator, "optimal_", errors == 0))
+    bound = errors if is_optimal else float(getattr(final.estimator, "lower_bound_", 0))
+    return {"errors": errors, "lower_bound": bound, "optimal": is_optimal}
 
 
 def _describe_tuning(held_out: HeldOut, choice: Choice) -> dict[str, Any] | None:

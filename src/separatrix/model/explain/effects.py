@@ -7,12 +7,14 @@ import numpy as np
 
 from separatrix.core.types import Floats, Ints
 from separatrix.features.categories import CategoryFeature
+from separatrix.features.conditions import ConditionFeature
 from separatrix.features.dates import DateFeature
 from separatrix.features.functions import FunctionFeature
 from separatrix.features.numbers import NumberFeature
 from separatrix.features.products import ProductFeature
 from separatrix.io.notes import quoted, shortened
 from separatrix.model.classes import Classes
+from separatrix.model.explain.checklist import checklist_of
 from separatrix.model.explain.curves import Weighted, date_terms, number_terms
 from separatrix.model.explain.ledger import Ledger
 from separatrix.model.explain.sources import ColumnSource, IndexSource, MediaSource, Source, TextSource
@@ -51,6 +53,7 @@ def explain_weights(ledger: Ledger, label: object | None, top: int | None) -> We
         starting_point=ledger.starting_point(),
         spreads={ledger.sources[i].name: float(overall[i]) for i in np.argsort(-overall, kind="stable")},
         scores=tuple(scores),
+        rule=checklist_of(model),
     )
     return replace(weights, most_columns=max(top or 0, weights.most_columns))
 
@@ -132,7 +135,8 @@ def _of_column(name: str, parts: list[Weighted], spread: float, most: int) -> tu
         return Effect(name, kind, spread, tuple(terms), curve=curve), [(spread, sign)]
     terms = [term for part in parts for term in _position_terms(part, most)]
     omitted = sum(part.feature.width for part in parts) - len(terms)
-    return Effect(name, "interaction", spread, tuple(terms), omitted), []
+    kind = "condition" if isinstance(feature, ConditionFeature) else "interaction"
+    return Effect(name, kind, spread, tuple(terms), omitted), []
 
 
 def _of_categories(

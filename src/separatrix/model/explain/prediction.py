@@ -10,10 +10,12 @@ import numpy as np
 from separatrix.core.errors import InputError
 from separatrix.core.types import Ints
 from separatrix.core.wording import amount
+from separatrix.discrete.rule_checklist import Checklist
 from separatrix.features.design import Design
 from separatrix.io.notes import counted, quoted
 from separatrix.io.tables import ReadOptions, Source
 from separatrix.model.batch import Batch
+from separatrix.model.explain.checklist import ticked_checklist
 from separatrix.model.explain.layout import grid, lines_of, signed
 from separatrix.model.explain.ledger import Ledger
 from separatrix.model.oddities import Tally
@@ -43,14 +45,18 @@ class Explanation:
     starting_point: str
     start: float
     contributions: tuple[Contribution, ...]
+    rule: Checklist | None = None  # With the terms that this row meets, if the model is a rule.
     shown: int = _USUAL_LINES  # How many of them `str` lists.
 
     def to_dict(self) -> dict[str, Any]:
         described = asdict(self) | {"contributions": list(map(asdict, self.contributions))}
+        described["rule"] = self.rule and self.rule.to_dict()
         del described["shown"]
         return described
 
     def __repr__(self) -> str:
+        if self.rule:
+            return lines_of([self._heading()[0], "", *self.rule.lines()])
         causes = [each for each in self.contributions if each.column is not None]
         listed = causes if len(causes) <= self.shown + 1 else causes[: self.shown]
         rows = [(amount(self.start), f"to start with, for {self.starting_point}")]
@@ -113,6 +119,7 @@ def explain_row(
         starting_point=ledger.starting_point(),
         start=ledger.of_side(side, ledger.starts()),
         contributions=tuple(sorted(found, key=lambda each: -abs(each.amount))),
+        rule=ticked_checklist(model, X, at),
         shown=shown or _USUAL_LINES,
     )
 

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from separatrix.core.wording import amount
+from separatrix.discrete.rule_checklist import Checklist
 from separatrix.io.notes import quoted, shortened
 from separatrix.model.explain.layout import grid, lines_of, signed
 
@@ -27,7 +28,7 @@ class Point(NamedTuple):
 @dataclass(frozen=True)
 class Effect:
     column: str
-    # "number", "category", "date", "text", "interaction", "function", "indices" or "region".
+    # "number", "category", "date", "text", "interaction", "function", "condition", "indices" or "region".
     kind: str
     spread: float  # How much it moves the score: the deviation of its contribution over the training rows.
     terms: tuple[Term, ...]
@@ -56,6 +57,7 @@ class Weights:
     starting_point: str
     spreads: dict[str, float]  # Of each column over all these scores, the largest first.
     scores: tuple[Score, ...]
+    rule: Checklist | None = None  # The same weights in words, if the model is a rule.
     most_columns: int = _MOST_COLUMNS  # How many `str` lists.
 
     def to_dict(self) -> dict[str, Any]:
@@ -64,6 +66,8 @@ class Weights:
         return described
 
     def __repr__(self) -> str:
+        if self.rule:
+            return lines_of([f"The rule for {self.target}.", "", *self.rule.lines()])
         body = self._overview() if len(self.scores) > _MOST_TABLES else self._tables()
         return lines_of([*self._heading(), *body])
 

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Protocol
+from typing import Any, Protocol
 
 from separatrix.core.limits import MAX_MAGNITUDE
 from separatrix.features.products import FARTHEST_FACTOR
@@ -170,6 +170,34 @@ class Product:
             position = position * width + place
             product *= min(max(value, -FARTHEST_FACTOR), FARTHEST_FACTOR)
         return ((self.start + position, product / self.scale),)
+
+
+@dataclass
+class Condition:
+    """Whether a number or date is `above` a threshold, or a category is `key`, or else the cell is empty."""
+
+    start: int
+    subject: Any  # The feature that says how cells are read.
+    above: float | None = None
+    key: str = ""
+
+    def terms(self, row: Row, context: Context) -> Terms:
+        return ((self.start, 1.0),) if self._holds(self.subject, row, context) else ()
+
+    def _holds(self, subject: Any, row: Row, context: Context) -> bool:
+        if isinstance(subject, Category):
+            subject.terms(row, context)  # For its note on a new value.
+            return key_of(read_text(row, subject.column), match_case=subject.match_case) == self.key
+        if isinstance(subject, Trend):
+            value = read_date(row, subject.column, subject.order, subject.serial, context)
+        else:
+            value = read_number(row, subject.column, subject.unit, subject.empty_words, context)
+        if math.isnan(value) and not subject.flags_empty:
+            context.notes.append(
+                f"Column {quoted(subject.column)} had no empty cell in training. "
+                f"One counts as below every threshold."
+            )
+        return math.isnan(value) if self.above is None else value > self.above
 
 
 class Words(Protocol):

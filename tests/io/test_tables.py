@@ -127,6 +127,15 @@ def test_a_cell_over_the_limit_is_refused(read, monkeypatch):
         read(f"{CLEAN}5,{'x' * 101},a\n")
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["n,town\r\n1,Bern\r\n", '{"n": 1, "town": "Bern"}\n'])
+def test_utf16_with_no_byte_order_mark_asks_for_its_encoding(tmp_path, encoding, text):
+    (path := tmp_path / ("data.jsonl" if "{" in text else "data.csv")).write_bytes(text.encode(encoding))
+    with pytest.raises(InputError, match=r"line 1.*--encoding.*utf-16-le"):
+        read_table(path, (), ReadOptions())
+    assert read_table(path, (), ReadOptions(encoding)).frame["town"].to_list() == ["Bern"]
+
+
 def test_another_encoding_is_read_only_when_named(tmp_path):
     path = tmp_path / "data.csv.gz"
     path.write_bytes(gzip.compress("n,town\n1,Bern\n2,Zürich\n".encode("cp1252")))
@@ -179,3 +188,9 @@ def test_tables_in_memory_read_alike(source):
     table = read_table(source, (), ReadOptions())
     np.testing.assert_array_equal(table.numbers("x").values, [1.5, np.nan, 3])
     assert table.frame["word"].to_list() == ["a", "b", None]
+
+
+@pytest.mark.parametrize("row", [{"x": 1, "y": "a"}, pd.Series({"x": 1, "y": "a"})])
+def test_a_lone_row_is_no_table(row):
+    with pytest.raises(InputError, match="use predict_one"):
+        read_table(row, (), ReadOptions())

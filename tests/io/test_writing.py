@@ -1,6 +1,7 @@
 import errno
 import gzip
 import os
+from datetime import timedelta
 
 import polars as pl
 import pytest
@@ -54,3 +55,24 @@ def test_formulas_are_written_as_text_and_numbers_as_they_are(tmp_path):
     save_csv(pl.DataFrame({"=name": cells}), tmp_path / "out.csv.gz")
     lines = gzip.decompress((tmp_path / "out.csv.gz").read_bytes()).decode().split()
     assert lines == ["'=name", "'=1+1", "'@sum(1)", "'-2+3", "'+cmd", "-1", "+1", "-", "<=50K"]
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.Parquet", "out.tsv.gz", "out.zip"])
+def test_csv_is_not_written_under_the_name_of_another_format(tmp_path, name):
+    with pytest.raises(InputError, match="the output is CSV"):
+        save_csv(pl.DataFrame({"x": [1]}), tmp_path / name)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_no_file_is_named_after_stdout():
+    with pytest.raises(InputError, match="stdout"):
+        check_output("-")
+
+
+def test_bytes_are_written_in_hex_and_lists_are_refused(existing):
+    for cell in ([1, 2], {"a": 1}, timedelta(1)):
+        with pytest.raises(InputError, match='"id" holds'):
+            save_csv(pl.DataFrame({"id": [cell]}), existing)
+    assert existing.read_text() == "before"
+    save_csv(pl.DataFrame({"id": [b"\xff="]}), existing)
+    assert existing.read_text() == "id\nff3d\n"

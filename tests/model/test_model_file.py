@@ -114,7 +114,7 @@ def test_a_function_is_saved_by_name_and_asked_for_by_name():
 
 
 def test_the_same_model_gives_the_same_bytes_and_survives_the_trip(tmp_path):
-    model = sx.train(customers(), "churn")
+    model = sx.train(customers(), "churn", decimal="point")  # The file shows this by itself.
     model.save(tmp_path / "a")
     sx.train(written(tmp_path, customers()), "churn").save(tmp_path / "b")
     loaded = sx.load(tmp_path / "a")

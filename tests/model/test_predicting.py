@@ -4,6 +4,8 @@ import pytest
 from workflow.sample_tables import customers, libsvm_text, written
 
 import separatrix as sx
+from separatrix.io.folders import file_table
+from separatrix.model.classes import Classes
 
 TABLE = customers()
 
@@ -108,3 +110,13 @@ def test_a_libsvm_model_keeps_its_index_base_and_width(tmp_path, base):
         np.testing.assert_allclose(model.predict_proba(written(tmp_path, wider, "test")), expected)
     assert [model.predict_one({base: 2}), model.predict_one({base + 1: 2})] == [1, -1]
     assert set(model.predict_table(tmp_path / "train")["prediction"]) == {"+1", "-1"}
+
+
+def test_among_the_names_of_folders_no_word_means_empty():
+    table = file_table("photos", list("abcdef"), ["null", "NA", "cat", "nan", None, "null"])
+    classes = Classes.fit("class", table["class"].head(3), table.labels_are_names)
+    assert classes.labels == ("cat", "NA", "null")
+    with pytest.warns(sx.DataWarning) as caught:
+        labelled, truth = classes.read(table, "class")
+    assert (labelled.tolist(), truth.tolist()) == ([True] * 4 + [False, True], [2, 1, 0, -1, 2])
+    assert 'but not "nan"' in str(caught[-1].message)

@@ -52,6 +52,17 @@ def test_batches_give_the_answers_and_the_counts_of_the_whole(tmp_path, small_ba
         assert sum(words in note for note in notes) == 1
 
 
+@pytest.mark.parametrize("name", ["v1-text", "v1-sparse"])
+def test_more_classes_make_smaller_batches(name, monkeypatch):
+    model, data = opened(name)
+    whole, judged = model.predict_table(data, keep=1, reasons=2), model.evaluate(data)
+    monkeypatch.setattr("separatrix.model.batch.MOST_SCORES", 3 * len(model.classes))
+    parts = list(model.predict_batches(data, keep=1, reasons=2))
+    assert list(map(len, parts)) == [3, 3, 2]
+    assert_frame_equal(pl.concat(parts), whole)
+    assert model.evaluate(data).mistakes == judged.mistakes
+
+
 def test_a_libsvm_file_streams_too(tmp_path, small_batches):
     model, path = opened("v1-sparse")[0], written(tmp_path, counts() + "1 9:1\n")
     assert len(list(model.predict_batches(path))) > 1
@@ -109,7 +120,7 @@ def test_the_command_reads_standard_input_and_writes_all_rows_or_none():
     rows = towns().with_columns(id=pl.lit("=1+1")).write_csv()
     answers = pl.read_csv(run("predict", rows, "--keep", "id", "--reasons", "1").stdout.encode())
     assert answers["id"].to_list() == ["'=1+1"] * 400
-    result = json.loads(run("predict", rows, "--top", "1", "--json").stdout)
+    result = json.loads(run("predict", rows, "--top", "1", "--json", "-o", "-").stdout)
     assert [row["prediction"] for row in result["predictions"]] == answers["prediction"].to_list()
     failed = run("predict", rows + "lots,1,owner,1,No,x\n")
     assert (failed.returncode, failed.stdout) == (1, "")

@@ -82,3 +82,9 @@ def test_a_unit_is_optional_at_prediction_but_must_be_the_same(tmp_path):
 def test_an_ignored_column_is_not_needed_to_predict():
     model = sx.train(customers(), "churn", ignore=["income", 3])
     assert len(model.predict(customers().select("price", "visits"))) == 120
+
+
+@pytest.mark.parametrize("spelling", ["EUR {:,.2f}", "{:.2f}-"])
+def test_amounts_that_cannot_be_read_are_not_called_ids(spelling):
+    table = read_table({"x": [spelling.format(37.31 * n) for n in range(60)]}, (), ReadOptions())
+    assert read_column(table, "x", None, False).describe().startswith("amounts with")

@@ -26,6 +26,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a model as one Python file, or as one SQL SELECT."""
+    output = None if output == "-" else output
     with working():
         from separatrix.io.atomic import check_output, write_atomically
         from separatrix.model.export import export as export_model

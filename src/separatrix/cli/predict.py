@@ -35,6 +35,7 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Write a prediction for each row, as CSV."""
+    output = None if output == "-" else output
     with working() as notes:
         from separatrix.io.atomic import check_output
         from separatrix.io.csv_output import print_csv, save_csv

@@ -15,6 +15,7 @@ from separatrix.features.numbers import NumberFeature
 
 DAY = 86_400
 SERIAL_OF_1970 = 25_569
+LAST_SERIAL = 2_958_465  # The last day of the year 9999.
 CALENDAR = {
     "month": (
         *("January", "February", "March", "April", "May", "June"),

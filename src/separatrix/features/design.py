@@ -28,6 +28,9 @@ class Block:
         terms *= self.value if weights.ndim == 1 else self.value[:, None]
         return terms
 
+    def __getitem__(self, rows: slice) -> "Block":
+        return Block(self.width, self.index[rows], self.value[rows])
+
     def to_sparse(self) -> "SparseBlock":
         return SparseBlock(self.width, np.arange(len(self) + 1), self.index, self.value)
 
@@ -47,6 +50,9 @@ class DenseBlock:
 
     def __matmul__(self, weights: Floats) -> Floats:
         return self.values @ weights
+
+    def __getitem__(self, rows: slice) -> "DenseBlock":
+        return DenseBlock(self.values[rows])
 
     def to_sparse(self) -> "SparseBlock":
         index = np.tile(np.arange(self.width, dtype=np.int32), len(self))
@@ -72,6 +78,12 @@ class SparseBlock:
         sums[filled] = np.add.reduceat(weights[self.index] * self.value, self.starts[:-1][filled])
         return sums
 
+    def __getitem__(self, rows: slice) -> "SparseBlock":
+        first, end, _ = rows.indices(len(self))
+        starts = self.starts[first : end + 1]
+        entries = slice(starts[0], starts[-1])
+        return SparseBlock(self.width, starts - starts[0], self.index[entries], self.value[entries])
+
     def to_sparse(self) -> "SparseBlock":
         return self
 
@@ -92,6 +104,10 @@ class Design:
         for start, block in self.placed:
             product += block @ weights[start : start + block.width]
         return product
+
+    def __getitem__(self, rows: slice) -> "Design":
+        """Return a run of neighbouring rows."""
+        return Design([block[rows] for _, block in self.placed])
 
     @property
     def is_dense(self) -> bool:

@@ -14,6 +14,8 @@ from separatrix.io.files import PathLike
 def check_output(path: PathLike, *inputs: PathLike) -> None:
     """Refuse a destination that is also an input, or that cannot be a file, before any work is spent."""
     file = Path(path)
+    if path == "-":
+        raise InputError("This cannot be written to stdout. Name a file in the place of -.")
     if file.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file to write.")
     if not file.parent.is_dir():

@@ -11,16 +11,31 @@ from typing import TypeAlias
 
 import polars as pl
 
+from separatrix.core.errors import InputError
 from separatrix.io.atomic import write_atomically
 from separatrix.io.files import PathLike
+from separatrix.io.notes import quoted
 
 # One frame, or the parts of one, which are then never all in memory.
 Frames: TypeAlias = pl.DataFrame | Iterable[pl.DataFrame]
 
 _ROWS_AT_A_TIME = 100_000
-_FORMULA_START = r"^\s*[=+\-@]"
+FORMULA_START = r"^\s*[=+\-@]"
 # A number, or nothing but signs (the labels "+" and "-"), computes nothing.
-_HARMLESS = r"^([-+][0-9.,]+([eE][-+]?[0-9]+)?%?|[-+]+)$"
+HARMLESS = r"^([-+][0-9.,]+([eE][-+]?[0-9]+)?%?|[-+]+)$"
+# Programs trust these names, and would fail on CSV.
+_OTHER_FORMATS = {
+    ".xlsx",
+    ".xls",
+    ".parquet",
+    ".arrow",
+    ".feather",
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".tsv",
+    ".zip",
+}
 # Each of these formats allows pieces that were compressed one by one.
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": partial(gzip.compress, mtime=0),
@@ -31,7 +46,10 @@ _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
 
 def save_csv(frames: Frames, path: PathLike) -> None:
     """Write a file whole or not at all, compressed if its suffix says so."""
-    compress = _COMPRESSORS.get(Path(path).suffix.lower(), bytes)
+    name = Path(Path(path).name.lower())
+    compress = _COMPRESSORS.get(name.suffix, bytes)
+    if (suffix := name.suffix if compress is bytes else name.with_suffix("").suffix) in _OTHER_FORMATS:
+        raise InputError(f"{path}: the output is CSV, not {suffix}. End the name in .csv or .csv.gz.")
     with write_atomically(path) as stream:
         stream.writelines(map(compress, _pieces(frames)))
 
@@ -47,10 +65,20 @@ def _pieces(frames: Frames, *, for_screen: bool = False) -> Iterator[bytes]:
     text = pl.col(pl.String)
     if for_screen:  # A cell must not be able to redraw the screen.
         text = text.str.replace_all(r"[\p{Cc}--\n]", "\ufffd")
-    is_formula = text.str.contains(_FORMULA_START) & ~text.str.contains(_HARMLESS)
+    is_formula = text.str.contains(FORMULA_START) & ~text.str.contains(HARMLESS)
     defused = pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
     for position, frame in enumerate([frames] if isinstance(frames, pl.DataFrame) else frames):
+        _refuse_unwritable(frame)
         header = [] if position else [pl.DataFrame([frame.columns], orient="row")]
         for rows in (*header, *frame.iter_slices(_ROWS_AT_A_TIME)):
             as_text = rows.cast({pl.Categorical: pl.String, pl.Enum: pl.String})
+            as_text = as_text.with_columns(pl.col(pl.Binary).bin.encode("hex"))
             yield as_text.with_columns(defused).write_csv(include_header=False).encode()
+
+
+def _refuse_unwritable(frame: pl.DataFrame) -> None:
+    for name, dtype in frame.schema.items():
+        if dtype.is_nested() or dtype in (pl.Duration, pl.Object):
+            raise InputError(
+                f"Column {quoted(name)} holds {dtype} values, which CSV cannot. Do not --keep it."
+            )

@@ -107,9 +107,8 @@ def class_of(name: str) -> str | None:
 
 def file_table(source: str, names: Sequence[str], classes: Sequence[str | None]) -> Table:
     columns = {FILE_COLUMN: list(map(shown, names)), CLASS_COLUMN: [c and shown(c) for c in classes]}
-    return Table(
-        pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), source, np.arange(1, len(names) + 1)
-    )
+    frame = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
+    return Table(frame, source, np.arange(1, len(names) + 1), labels_are_names=True)
 
 
 def shown(name: str) -> str:

@@ -1,6 +1,7 @@
 """Tables held in memory: Polars, pandas or Arrow tables, or Python rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 
 from separatrix.core.errors import InputError
 from separatrix.io.table import Table, refuse_repeated_names
+from separatrix.io.written_numbers import beyond_doubt
 
 _IN_MEMORY = "The table"
 
@@ -33,14 +35,23 @@ def _to_polars(source: Any) -> pl.DataFrame:
     try:
         if isinstance(source, Mapping):
             return pl.DataFrame({str(name): _from_python(values) for name, values in source.items()})
-        if hasattr(source, "__arrow_c_stream__"):
+        if hasattr(source, "__arrow_c_stream__") and not _is_series(source):
             return pl.DataFrame(source)
     except (TypeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"{_IN_MEMORY} cannot be read: {error}") from None
+    advice = (
+        "For one row, use predict_one; for one column, to_frame()."
+        if _is_series(source)
+        else "For arrays, use an estimator such as LogisticRegression."
+    )
     raise InputError(
         f"Expected a path, a Polars, pandas or Arrow table, a dict of columns or a list of dicts, "
-        f"not {type(source).__name__}. For arrays, use an estimator such as LogisticRegression."
+        f"not {type(source).__name__}. {advice}"
     )
+
+
+def _is_series(source: Any) -> bool:
+    return hasattr(source, "to_frame")
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -53,7 +64,7 @@ def _from_pandas(column: Any) -> pl.Series:
 
 
 def _from_python(values: Any) -> pl.Series:
-    if isinstance(values, str):
+    if isinstance(values, str) or not isinstance(values, Iterable):
         raise TypeError("each column must be a list of values. For one row, use predict_one.")
     try:
         cells = pl.Series(values)
@@ -62,4 +73,10 @@ def _from_python(values: Any) -> pl.Series:
     except (TypeError, OverflowError):
         pass
     # Mixed types are read as a file's cells would be.
-    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+    return pl.Series(list(map(_written, values)), dtype=pl.String)
+
+
+def _written(value: object) -> str | None:
+    if value is None or (not isinstance(value, str) and str(value) in ("NaT", "<NA>")):  # From pandas.
+        return None
+    return beyond_doubt(str(value)) if isinstance(value, float | np.floating | Decimal) else str(value)

@@ -18,7 +18,7 @@ from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_COLUMNS
 from separatrix.core.threads import run_queue
 from separatrix.core.types import Floats
-from separatrix.io.files import PathLike, open_binary, share_read
+from separatrix.io.files import PathLike, name_of, open_binary, share_read
 from separatrix.io.libsvm_chunks import Rows, parse_chunk, split_chunks
 from separatrix.io.libsvm_faults import NUMBER, Fault
 from separatrix.io.libsvm_matrix import MatrixBuilder
@@ -52,7 +52,7 @@ def read_libsvm(
     if file.ignored_values:
         last = file.index_base + file.X.shape[1] - 1
         warnings.warn(
-            f"{path}: ignored {file.ignored_values:,} of the values, as their indices are outside "
+            f"{name_of(path)}: ignored {file.ignored_values:,} of the values, as their indices are outside "
             f"{file.index_base} to {last}. To keep them, leave out n_features and zero_based.",
             stacklevel=2,
         )
@@ -70,7 +70,7 @@ def read_libsvm_file(
     with open_binary(path) as stream:
         builder = _read_rows(stream, path)
     if builder.labels.length == 0:
-        raise InputError(f"{path}: the file has no rows. Give each row a line, like 1 3:0.5 7:2.")
+        raise InputError(f"{name_of(path)}: the file has no rows. Give each row a line, like 1 3:0.5 7:2.")
     X, index_base, ignored_values = builder.finish(n_features, _INDEX_BASES[zero_based])
     return LibsvmFile(X, builder.labels.array, index_base, ignored_values)
 
@@ -108,10 +108,10 @@ def _read_rows(stream: BufferedIOBase, path: PathLike) -> MatrixBuilder:
         in_hand, parsed = results[0], results[1 + len(store) :]
         for rows in parsed:
             if isinstance(rows, Fault):
-                raise InputError(f"{path}, line {lines + rows.line}: {rows.message}")
+                raise InputError(f"{name_of(path)}, line {lines + rows.line}: {rows.message}")
             lines += rows.lines
         store = [partial(builder.extend, parsed, share)]
-        progress.report(f"Reading {path}: {lines:,} lines")
+        progress.report(f"Reading {name_of(path)}: {lines:,} lines")
     for task in store:
         task()
     return builder

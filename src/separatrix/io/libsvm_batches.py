@@ -6,7 +6,7 @@ from itertools import islice
 
 from separatrix.core.errors import InputError
 from separatrix.core.threads import run_queue
-from separatrix.io.files import PathLike, open_binary
+from separatrix.io.files import PathLike, name_of, open_binary
 from separatrix.io.libsvm import INTERPRETED_BYTES, LibsvmFile
 from separatrix.io.libsvm_chunks import Rows, parse_chunk, split_chunks
 from separatrix.io.libsvm_faults import Fault
@@ -24,7 +24,7 @@ def read_libsvm_batches(path: PathLike, width: int, index_base: int) -> Iterator
             parsed = []
             for part in run_queue(partial(_parse, compiled=compiled), texts, len(texts)):
                 if isinstance(part, Fault):
-                    raise InputError(f"{path}, line {lines + part.line}: {part.message}")
+                    raise InputError(f"{name_of(path)}, line {lines + part.line}: {part.message}")
                 lines += part.lines
                 parsed.append(part)
             builder = MatrixBuilder()
@@ -34,7 +34,7 @@ def read_libsvm_batches(path: PathLike, width: int, index_base: int) -> Iterator
                 X, _, ignored_values = builder.finish(width, index_base)
                 yield LibsvmFile(X, builder.labels.array, index_base, ignored_values)
     if not rows:
-        raise InputError(f"{path}: the file has no rows. Give each row a line, like 1 3:0.5 7:2.")
+        raise InputError(f"{name_of(path)}: the file has no rows. Give each row a line, like 1 3:0.5 7:2.")
 
 
 def _parse(text: bytes | Fault, *, compiled: bool) -> Rows | Fault:

@@ -1,9 +1,9 @@
 """A table that remembers where it came from, so that every complaint can name the place."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -11,26 +11,11 @@ import polars as pl
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_MAGNITUDE
 from separatrix.core.types import Bools, Floats, Ints
-from separatrix.features.spelling import key_of, means_no_number, name_key
+from separatrix.features.spelling import key_of, name_key
 from separatrix.io.notes import counted, did_you_mean, listed, note, quoted
-from separatrix.io.written_dates import DateReadings, looks_like_dates
-from separatrix.io.written_numbers import DecimalMark, Readings
-
-# How many cells are searched for a sign of the table's decimal mark.
-_SAMPLE_CELLS = 20_000
-_LONGEST_NUMBER = 60
-_MARK, _ORDER = "--decimal", "--date-order"
-
-
-class Numbers(NamedTuple):
-    values: Floats  # NaN where the cell is empty or holds something else.
-    strays: Bools  # Where it holds something else.
-
-
-class Dates(NamedTuple):
-    seconds: Floats  # Since 1970, in UTC. NaN where the cell is empty or holds something else.
-    strays: Bools  # Where it holds something else.
-    order: str | None  # "day-first" or "month-first"; None if no cell needed one.
+from separatrix.io.table_dates import Dates, read_dates
+from separatrix.io.table_numbers import Numbers, TrainedMark, find_proven_mark, read_numbers
+from separatrix.io.written_numbers import DecimalMark
 
 
 def unnamed(position: int) -> str:
@@ -52,6 +37,10 @@ class Table:
     place_word: str = "row"  # What `places` count, in a table without a separator.
     # The batches of a file share this: each column's decimal mark and date order, as first read.
     habits: dict[tuple[str, str], str] | None = None
+    trained_mark: TrainedMark | None = None  # A model's. It settles what the cells leave in doubt.
+    # The decimal mark of each column that has been read with one.
+    marks_read: dict[str, str] = field(default_factory=dict)
+    labels_are_names: bool = False  # Folders' names, among which "null" and "NA" are classes like any other.
 
     def __len__(self) -> int:
         return self.frame.height
@@ -105,29 +94,11 @@ class Table:
 
     def numbers(self, column: str, unit: str = "") -> Numbers:
         """Read a column as numbers, as far as it goes. Each may be followed by `unit`."""
-        cells = self.cells(column)
-        if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
-            return Numbers(cells.cast(pl.Float64).to_numpy(), np.zeros(len(cells), bool))
-        cells = cells.cast(pl.String)
-        if unit:
-            cells = cells.str.strip_suffix(unit).str.strip_chars_end()
-        plain = cells.cast(pl.Float64, strict=False)
-        values = plain.to_numpy()
-        if self._points_are_decimal and self._habit(_MARK, column) != "," and _only_empty(cells, plain):
-            if self.habits is not None and not self.decimal and cells.str.contains(".", literal=True).any():
-                self._keep_habit(_MARK, column, ".")
-        else:
-            # Infinity is kept from the plain reading, to be refused by name.
-            values = np.where(np.isinf(values), values, self._read_written_numbers(column, cells))
-        return Numbers(values, _strays(cells, values))
+        return read_numbers(self, column, unit)
 
     def dates(self, column: str, order: str | None = None) -> Dates:
         """Read a column as dates, as far as it goes. A cell that contradicts a given `order` is a stray."""
-        cells = self.cells(column)
-        readings = DateReadings.of(cells)
-        order = order or self._keep_habit(_ORDER, column, self._find_date_order(column, readings))
-        seconds = readings.seconds(order)
-        return Dates(seconds, _strays(cells, seconds), order)
+        return read_dates(self, column, order)
 
     def only_numbers(self, column: str, unit: str, empty_words: Collection[str]) -> Floats:
         """Read a column known to be numeric, and refuse any cell that is neither a number nor empty."""
@@ -160,54 +131,10 @@ class Table:
                 f"±{MAX_MAGNITUDE:g}. Fix the cell, or empty it."
             )
 
-    def _read_written_numbers(self, column: str, cells: pl.Series) -> Floats:
-        readings = Readings.of(cells)
-        ambiguous = readings.ambiguous()
-        if self.decimal:
-            return readings.values(self.decimal)
-        own = self._keep_habit(_MARK, column, readings.proven_mark()) or self._habit(_MARK, column)
-        if not ambiguous.any():
-            return readings.values(None)
-        marks = {own, self._proven_mark} - {None}
-        commas_separate_cells = self.separator == ","
-        has_commas = cells.filter(ambiguous).str.contains(",").any()
-        if not marks and (commas_separate_cells or (self._points_are_decimal and not has_commas)):
-            marks = {"."}
-        if len(marks) == 1:
-            return readings.values(self._keep_habit(_MARK, column, marks.pop()))
-        row = ambiguous.argmax()
-        raise InputError(
-            f"{self.describe_first(column, ambiguous)}, which could be {readings.with_point[row]:g} "
-            f"or {readings.with_comma[row]:g}. Pass --decimal point or --decimal comma."
-        )
-
-    def _find_date_order(self, column: str, readings: DateReadings) -> str | None:
-        proofs, ambiguous = readings.proofs(), readings.ambiguous()
-        if len(proofs) == 1:
-            return next(iter(proofs))
-        if not proofs and not ambiguous.any():
-            return None
-        if order := self.date_order or self._habit(_ORDER, column):
-            return order
-        if proofs:
-            day, month = proofs.values()
-            raise InputError(
-                f"{self.describe_first(column, day)}, with the day first. "
-                f"{self.describe_first(column, month)}, with the month first. Write them all one way."
-            )
-        others = (self[name] for name in self.frame.columns if name != column)
-        orders = {o for cells in others if looks_like_dates(cells) for o in DateReadings.of(cells).proofs()}
-        if len(orders) == 1:
-            return orders.pop()
-        raise InputError(
-            f"{self.describe_first(column, ambiguous)}, which could have the day or the month first. "
-            f"Pass --date-order day-first or --date-order month-first."
-        )
-
-    def _habit(self, option: str, column: str) -> str | None:
+    def habit(self, option: str, column: str) -> str | None:
         return (self.habits or {}).get((option, column))
 
-    def _keep_habit(self, option: str, column: str, habit: str | None) -> str | None:
+    def keep_habit(self, option: str, column: str, habit: str | None) -> str | None:
         """Remember how a column is written, and refuse to read one file in two ways."""
         if habit and self.habits is not None and self.habits.setdefault((option, column), habit) != habit:
             raise InputError(
@@ -217,22 +144,9 @@ class Table:
         return habit
 
     @cached_property
-    def _proven_mark(self) -> str | None:
-        # Polars is slow to select or list rows across thousands of columns.
-        text = [column for column in self.frame.iter_columns() if column.dtype == pl.String]
-        stride = 1 + len(self) * len(text) // _SAMPLE_CELLS
-        cells = (column[row] for column in text for row in range(0, len(self), stride))
-        sample = [cell for cell in cells if cell and len(cell) <= _LONGEST_NUMBER]
-        mark = Readings.of(pl.Series(sample, dtype=pl.String)).proven_mark()
-        if mark and self.habits is not None:
-            self.habits[_MARK, ""] = mark
-        return mark or self._habit(_MARK, "")
-
-    @cached_property
-    def _points_are_decimal(self) -> bool:
-        # Spreadsheets separate cells with semicolons where a point groups thousands.
-        mark = self.decimal or self._proven_mark
-        return mark == "." or (mark is None and self.separator != ";")
+    def proven_mark(self) -> str | None:
+        """The decimal mark that the table's cells show, if any do."""
+        return find_proven_mark(self)
 
     @cached_property
     def _columns_by_key(self) -> dict[str, list[str]]:
@@ -244,27 +158,6 @@ class Table:
 
 def holds_plain_values(cells: pl.Series) -> bool:
     return not (cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration))
-
-
-def _strays(cells: pl.Series, values: Floats) -> Bools:
-    """Mark the cells that gave no value, and are no way to write "empty"."""
-    strays = np.isnan(values)
-    if strays.any():
-        missed = cells.filter(strays).cast(pl.String)
-        words = [word for word in missed.drop_nulls().unique() if not _means_no_number(word)]
-        strays[strays] = missed.is_in(words).fill_null(False).to_numpy()
-    return strays
-
-
-def _means_no_number(cell: str) -> bool:
-    return len(cell) <= _LONGEST_NUMBER and means_no_number(cell)  # Tidying long texts would be slow.
-
-
-def _only_empty(cells: pl.Series, plain: pl.Series) -> bool:
-    """Say whether every cell that the plain reading missed is a way to write "no number"."""
-    if plain.null_count() == cells.null_count():
-        return True
-    return all(map(_means_no_number, cells.filter(plain.is_null()).drop_nulls().unique()))
 
 
 def refuse_repeated_names(names: list[str], source: str) -> None:

@@ -13,7 +13,7 @@ from separatrix.core.errors import InputError
 from separatrix.core.linear import decide
 from separatrix.core.types import Bools, Floats, Ints, Labels
 from separatrix.features.categories import UNSEEN, Categories
-from separatrix.features.spelling import EMPTY, key_of, tidy
+from separatrix.features.spelling import key_of, tidy
 from separatrix.io.notes import counted, did_you_mean, listed, note, quoted
 from separatrix.io.table import Table
 from separatrix.model.costs import Costs
@@ -47,13 +47,14 @@ class Classes:
             raise ValueError("A cost or a threshold needs a positive class, and one other.")
 
     @classmethod
-    def fit(cls, column: str, cells: pl.Series) -> Self:
-        """Find the classes in a column of labels."""
+    def fit(cls, column: str, cells: pl.Series, are_names: bool = False) -> Self:
+        """Find the classes in a column of labels. Among the names of folders, no word means "empty"."""
         found = Categories.of(cells, key=_label_key)
-        groups = {key: group for key, group in zip(found.keys, found.spellings, strict=True) if key}
+        spellings = dict(zip(found.keys, found.spellings, strict=True))
+        groups = {key: group for key, group in spellings.items() if _is_label(group[0], are_names)}
         # Among country or region codes NA is one more; elsewhere it marks an empty cell.
-        if "NA" in groups and not all(_TWO_CAPITALS.fullmatch(tidy(group[0])) for group in groups.values()):
-            del groups["NA"]
+        if "NA" in spellings and all(_TWO_CAPITALS.fullmatch(tidy(group[0])) for group in groups.values()):
+            groups["NA"] = spellings["NA"]
         if merged := [f"{quoted(b)} as {quoted(a)}" for a, *others in groups.values() for b in others]:
             note(f"In column {quoted(column)}, read {listed(merged)}.")
 
@@ -172,7 +173,8 @@ class Classes:
         """Return which rows have a label, and the class of each of those, or UNSEEN. Tell of the others."""
         found = Categories.of(table.cells(column), self.match_case, _label_key)
         codes = found.positions_in(self._keys())
-        labelled = (codes != UNSEEN) | (found.positions_in([EMPTY, "NA"]) == UNSEEN)
+        are_labels = np.array([_is_label(group[0], table.labels_are_names) for group in found.spellings])
+        labelled = (codes != UNSEEN) | are_labels[found.codes]
         table.tell_of_unlabelled(column, labelled)
         if (strangers := labelled & (codes == UNSEEN)).any():
             names = [quoted(found.spellings[code][0]) for code in np.unique(found.codes[strangers])]
@@ -197,7 +199,12 @@ class Classes:
 
 
 def _label_key(cell: str, *, match_case: bool) -> str:
-    return "NA" if tidy(cell) == "NA" else key_of(cell, match_case=match_case)
+    """Words for "empty" keep keys of their own, as a model may have one for a label."""
+    return "NA" if tidy(cell) == "NA" else key_of(cell, match_case=match_case) or tidy(cell).casefold()
+
+
+def _is_label(cell: str, is_name: bool) -> bool:
+    return bool(tidy(cell) if is_name else key_of(cell))
 
 
 def _label_type(cells: pl.Series, keys: list[str]) -> LabelType:

@@ -9,7 +9,7 @@ import polars as pl
 
 from separatrix.core.errors import InputError
 from separatrix.core.types import Data, Floats
-from separatrix.io.files import can_read_again, open_binary
+from separatrix.io.files import can_read_again, name_of, open_binary
 from separatrix.io.notes import counted, note
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, is_path
@@ -35,9 +35,9 @@ class LibsvmInputs:
 
         rows = ignored = 0
         for part in read_libsvm_batches(source, self.width, self.index_base):
-            yield Batch(label_table(part.labels, str(source), rows), part.X)
+            yield Batch(label_table(part.labels, name_of(source), rows), part.X)
             rows, ignored = rows + len(part.labels), ignored + part.ignored_values
-        self._tell_of_ignored(ignored, str(source))
+        self._tell_of_ignored(ignored, name_of(source))
 
     def locate(self, table: Table, name: str) -> str:
         return name

@@ -65,8 +65,8 @@ class MediaInputs:
         features /= self.deviation
         return features
 
-    def read(self, source: Source, target: str, options: ReadOptions) -> tuple[Table, Floats]:
-        """Return a table of each file's name and class, and the features."""
+    def batches(self, source: Source, target: str, options: ReadOptions) -> Iterator[Batch]:
+        """One batch, so that a damaged file is found before any answer is written."""
         if is_path(source) and Path(source).is_dir():
             folder = Folder.scan(source)
             names = folder.choose(self.measures.noun)
@@ -74,11 +74,7 @@ class MediaInputs:
         else:
             paths = self._paths(source)
             table = file_table(paths[0] if len(paths) == 1 else "The list", paths, [None] * len(paths))
-        return table, self.encode(measure_all(self.measures, paths))
-
-    def batches(self, source: Source, target: str, options: ReadOptions) -> Iterator[Batch]:
-        """One batch, so that a damaged file is found before any answer is written."""
-        yield Batch(*self.read(source, target, options))
+        yield Batch(table, self.encode(measure_all(self.measures, paths)))
 
     def locate(self, table: Table, name: str) -> str:
         """Return the column of true classes."""

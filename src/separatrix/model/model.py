@@ -94,7 +94,7 @@ class Model:
 
     def predict(self, data: Source, **options: Any) -> Labels:
         """Return a label for each row, or for regression a number."""
-        return self.output.answers(self._all_scores(data, options))
+        return np.concatenate([self.output.answers(scores) for _, scores in self._scored(data, options)])
 
     def predict_one(self, row: Mapping[Any, Any]) -> Any:
         """Return the answer for one row, given as {column: value}."""
@@ -236,9 +236,10 @@ class Model:
         tally, rows = Tally(), 0
         for batch in self.inputs.batches(data, self.output.column, ReadOptions(**options)):
             tally.add(batch.oddities)
-            yield batch, batch.scores(self.linear)
-            rows += len(batch.table)
-            report(f"Predicted {rows:,} rows")
+            for part in batch.parts(self.output.planes):
+                yield part, part.scores(self.linear)
+                rows += len(part.table)
+                report(f"Predicted {rows:,} rows")
         tally.tell()
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from separatrix.core.errors import InputError
 from separatrix.features.design import Design
 from separatrix.features.functions import Function, FunctionFeature
+from separatrix.io.files import name_of
 from separatrix.io.notes import counted, listed, note, quoted
 from separatrix.io.table import Table
+from separatrix.io.table_numbers import TrainedMark
 from separatrix.io.tables import ReadOptions, Source, read_batches
 from separatrix.model.batch import Batch
 from separatrix.model.libsvm_inputs import is_libsvm_file
@@ -23,6 +25,7 @@ class TableInputs:
     features: tuple[Feature, ...]
     # The code of each FunctionFeature, by name. A model file holds no code, so `load` is given it again.
     functions: Mapping[str, Function] = field(default_factory=dict, compare=False, metadata={"saved": False})
+    decimal: TrainedMark | None = None
 
     @property
     def width(self) -> int:
@@ -34,11 +37,11 @@ class TableInputs:
         try:
             tables = read_batches(source, self.columns if self.has_header else None, options)
             for position, table in enumerate(tables):
-                yield self._encode(table, target, is_first=position == 0)
+                yield self._encode(replace(table, trained_mark=self.decimal), target, is_first=position == 0)
         except InputError:
             if is_libsvm_file(source):
                 raise InputError(
-                    f"{source}: this is a LIBSVM file, but the model learned from a table."
+                    f"{name_of(source)}: this is a LIBSVM file, but the model learned from a table."
                 ) from None
             raise
 

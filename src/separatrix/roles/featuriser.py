@@ -13,6 +13,7 @@ from separatrix.features.functions import Function
 from separatrix.features.numbers import NumberFeature, standardised
 from separatrix.io.notes import listed, quoted
 from separatrix.io.table import Table
+from separatrix.io.table_numbers import mark_of_training
 from separatrix.model.table_inputs import Feature, TableInputs
 from separatrix.roles.columns import Column, LeftOut, NumberColumn, UsedColumn
 from separatrix.roles.products import Product
@@ -52,6 +53,7 @@ class Featuriser:
             advice = f"Left out {reasons}. --number, --category and --text override that." if columns else ""
             raise InputError(f"{table.source}: there is no column to learn from. {advice}".strip())
         self.numbers = [column for column in self.used if isinstance(column, NumberColumn)]
+        self._decimal = mark_of_training(table, {c.name for c in columns if not isinstance(c, NumberColumn)})
         self._sources = [*_gathered(self.used), *products]
 
     def fit(self, rows: Bools, bends: bool = False) -> tuple[TableInputs, Design]:
@@ -73,7 +75,8 @@ class Featuriser:
                 blocks.append(bend.encode(column.values))
         if not any(block.width for block in blocks):
             raise InputError(f"{self._source}: the text has too few words in common to learn from.")
-        return TableInputs(self._names, self._has_header, tuple(features), self._functions), Design(blocks)
+        inputs = TableInputs(self._names, self._has_header, tuple(features), self._functions, self._decimal)
+        return inputs, Design(blocks)
 
 
 def _gathered(columns: Sequence[UsedColumn]) -> Iterator[UsedColumn | _FullNumbers]:

@@ -12,7 +12,8 @@ from separatrix.core.progress import report
 from separatrix.features.categories import Categories
 from separatrix.features.spelling import key_of, means_no_number
 from separatrix.io.notes import quoted
-from separatrix.io.table import Numbers, Table, holds_plain_values
+from separatrix.io.table import Table, holds_plain_values
+from separatrix.io.table_numbers import Numbers
 from separatrix.io.written_dates import looks_like_dates
 from separatrix.io.written_numbers import Readings
 from separatrix.roles.columns import CategoryColumn, Column, LeftOut, NumberColumn, TextColumn
@@ -31,6 +32,7 @@ _FEW_VALUES = 20
 _MOST_LONG_NAMES = 100
 _WITH_UNIT = r"^[-+]?[0-9][0-9.,]*\s?([\p{L}°][\p{L}/²³]{0,7})$"
 _TIME_OF_DAY = r"(?i)^\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?$"
+_UNREAD_AMOUNT = r"^([A-Z]{3} ?-?)?[0-9]{1,3}([., ]?[0-9]{3})*[.,][0-9]{1,2}-?$"
 _NAMES_OR_IDS = "names or ids: too few rows share a value"
 
 
@@ -197,6 +199,8 @@ def _guess_from_text(name: str, cells: pl.Series) -> Column:
 def _why_few_repeat(sample: pl.Series) -> str:
     if _mostly(sample, _WITH_UNIT):
         return "numbers in several units: convert them to one"
+    if _mostly(sample, _UNREAD_AMOUNT):
+        return "amounts with a currency code before them or a minus after: write them as plain numbers"
     return "times of day, with no date" if _mostly(sample, _TIME_OF_DAY) else _NAMES_OR_IDS
 
 

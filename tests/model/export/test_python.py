@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from model.export.plain_samples import OUTPUTS, USUAL, every_feature, model_of, outcome, rows, text_feature
@@ -212,3 +213,11 @@ def test_the_command_writes_a_trained_model_but_never_over_it(tmp_path):
     data = written(tmp_path, customers(seed=5))
     answers = subprocess.check_output([sys.executable, "-I", "-S", tmp_path / "churn.py", data])
     assert pl.read_csv(answers)["prediction"].to_list() == model.predict(data).tolist()
+
+
+@pytest.mark.parametrize("empty", [pd.NaT, pd.NA])
+def test_the_empty_cells_of_pandas_are_empty(empty):
+    model = model_of(every_feature())
+    row, expected = dict.fromkeys(USUAL, empty), scores_of(model, dict.fromkeys(USUAL))
+    assert model._all_scores([USUAL, row], {})[1] == pytest.approx(expected)
+    assert [scores_of(model, row), imported(model).scores(row)] == pytest.approx([expected] * 2)

@@ -48,7 +48,7 @@ def one_row_predictor(model: "Model") -> Callable[[Mapping[Any, Any]], Any]:
     def predict_one(row: Mapping[Any, Any]) -> Any:
         try:
             named = inputs.named(row if type(row) is dict else dict(row))
-            context = Context((named,))
+            context = Context((named,), plain.trained_mark)
             scores = weigh(inputs.terms(named, context))
         except ValueError:
             pass

@@ -12,14 +12,13 @@ from typing import Any
 
 from separatrix.core.errors import InputError
 from separatrix.core.limits import MAX_MAGNITUDE
-from separatrix.features.dates import DAY, SERIAL_OF_1970
+from separatrix.features.dates import DAY, LAST_SERIAL, SERIAL_OF_1970
 from separatrix.features.spelling import key_of, means_no_number
 from separatrix.io.date_rules import DAY_FIRST, MONTH_FIRST, date_readings, date_seconds
 from separatrix.io.notes import quoted
 
 Row = Mapping[Any, Any]
 
-_LAST_SERIAL = 2_958_465  # A spreadsheet's number for the last day of the year 9999.
 _SHORT_CELL = 60  # No longer cell is a word for "empty", or is worth remembering.
 _SPACES = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 # Two short cuts: a number such as 1.234, which may mean 1234, and one that leaves no doubt.
@@ -39,11 +38,17 @@ class Context:
     """The rows that are read together, what the user said of them, and the notes that they earn."""
 
     def __init__(
-        self, rows: Sequence[Row], decimal: str | None = None, order: str | None = None, separator: str = ""
+        self,
+        rows: Sequence[Row],
+        trained_mark: str | None,
+        decimal: str | None = None,
+        order: str | None = None,
+        separator: str = "",
     ) -> None:
         if decimal not in (None, "point", "comma") or order not in (None, "day-first", "month-first"):
             raise InputError("`decimal` takes point or comma, and `date_order` day-first or month-first.")
         self.rows, self.decimal, self.order, self.separator = rows, decimal, order, separator
+        self.trained_mark = trained_mark
         self.notes: list[str] = []
         self.shown: dict[tuple[str, ...], set[str]] = {}  # What the cells prove, found when first needed.
 
@@ -65,9 +70,11 @@ def read_text(row: Row, column: str) -> str:
     if isinstance(cell, bool):
         return "true" if cell else "false"
     if isinstance(cell, datetime):
-        return cell.isoformat(" ", "microseconds")
+        return cell.isoformat(" ", "microseconds") if cell == cell else ""  # pandas' NaT differs from itself.
     if cell is None or isinstance(cell, Number | date):
         return "" if cell is None else str(cell)
+    if str(cell) == "<NA>":  # pandas' other empty cell.
+        return ""
     raise refusal(column, cell, f"of type {type(cell).__name__}. Convert it to a number or a string.")
 
 
@@ -133,7 +140,7 @@ def _number_with(text: str, mark: str, other_mark: str) -> float:
 
 
 def _decimal_mark(column: str, unit: str, text: str, context: Context) -> str:
-    """Settle a cell such as 1.234, by the user's word or by the other cells."""
+    """Settle a cell such as 1.234, by the user's word, the other cells, or else the mark of training."""
     if context.decimal:
         return context.decimal
     if ("mark", column) not in context.shown:
@@ -145,6 +152,8 @@ def _decimal_mark(column: str, unit: str, text: str, context: Context) -> str:
         )
         context.shown["mark",] = _proven_mark(cell for cell in cells if len(cell) <= _SHORT_CELL)
     marks = context.shown["mark", column] | context.shown["mark",]
+    if not marks and context.trained_mark:
+        marks = {"point", "comma"} if context.trained_mark == "both" else {context.trained_mark}
     if len(marks) == 1:
         return marks.pop()
     if not marks and (context.separator == "," or (context.separator != ";" and "," not in text)):
@@ -168,7 +177,7 @@ def _proven_mark(cells: Iterable[str]) -> set[str]:
 def read_date(row: Row, column: str, order: str | None, serial: bool, context: Context) -> float:
     """Return a cell as UTC seconds since 1970, or NaN if it is empty."""
     cell = row[column]
-    if isinstance(cell, datetime) and cell == cell:  # pandas' NaT differs from itself.
+    if isinstance(cell, datetime) and cell == cell:
         return (cell if cell.tzinfo else cell.replace(tzinfo=UTC)).timestamp()
     text = read_text(row, column).removesuffix(".0" if isinstance(cell, float) else "")
     order = context.order or order  # Only the user's own word overrides that of training.
@@ -178,7 +187,7 @@ def read_date(row: Row, column: str, order: str | None, serial: bool, context: C
     if seconds is not None or _is_empty(text):
         return math.nan if seconds is None else seconds
     with suppress(InputError):  # What is no number either is refused below.
-        if serial and 0 <= (days := read_number(row, column, "", (), context)) <= _LAST_SERIAL:
+        if serial and 0 <= (days := read_number(row, column, "", (), context)) <= LAST_SERIAL:
             return float(math.floor((days - SERIAL_OF_1970) * DAY + 0.5))
     raise refusal(column, cell, f"but the model needs a {order or 'valid'} date. Fix the cell, or empty it.")
 

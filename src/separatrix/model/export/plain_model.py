@@ -162,11 +162,12 @@ class PlainModel:
     output: Output
     bias: Sequence[float]  # One for each score.
     weights: Sequence[Sequence[float]]  # A list for each score.
+    trained_mark: str | None  # The decimal mark of the training table: point, comma or both.
 
     def scores(self, row: Row, decimal: str | None = None, date_order: str | None = None) -> list[float]:
         """Score a lone row, and warn of what training never met."""
         row = self.inputs.named(row if type(row) is dict else dict(row))
-        context = Context([row], decimal, date_order)
+        context = Context([row], self.trained_mark, decimal, date_order)
         scores = self.weigh(self.inputs.terms(row, context))
         for note in context.notes:
             warnings.warn(note, DataWarning, stacklevel=3)

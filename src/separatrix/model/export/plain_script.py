@@ -11,7 +11,7 @@ from typing import Any
 from separatrix.core.errors import InputError
 from separatrix.features.spelling import name_key
 from separatrix.io.atomic import check_output, write_atomically
-from separatrix.io.csv_output import _FORMULA_START, _HARMLESS
+from separatrix.io.csv_output import FORMULA_START, HARMLESS
 from separatrix.io.notes import quoted
 from separatrix.io.records import Record, quotes_enclose_cells, split_record
 from separatrix.model.export.plain_cells import Context, Row
@@ -85,6 +85,7 @@ def main(model: PlainModel, read: Reader) -> None:
     parser.add_argument("--decimal", choices=["point", "comma"])
     parser.add_argument("--date-order", choices=["day-first", "month-first"])
     options = parser.parse_args()
+    options.output = None if options.output == "-" else options.output
     try:
         if options.output:
             check_output(options.output, options.data, __file__)
@@ -119,7 +120,7 @@ def _predictions(model: PlainModel, read: Reader, options: argparse.Namespace) -
             title = f"input_{title}"
         kept[title] = names[name]
     yield [*kept, *header]
-    context = Context(list(rows.values()), options.decimal, options.date_order, separator)
+    context = Context(list(rows.values()), model.trained_mark, options.decimal, options.date_order, separator)
     counts: Counter[str] = Counter()
     for line, row in rows.items():
         try:
@@ -141,7 +142,7 @@ def _csv_cell(cell: str | float) -> str:
     """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     if not isinstance(cell, str):
         return repr(cell)
-    if re.match(_FORMULA_START, cell) and not re.fullmatch(_HARMLESS, cell):
+    if re.match(FORMULA_START, cell) and not re.fullmatch(HARMLESS, cell):
         cell = "'" + cell
     # Before Python 3.13, `csv.writer` may leave a carriage return unquoted.
     return '"' + cell.replace('"', '""') + '"' if re.search(r'[",\r\n]', cell) else cell

@@ -42,7 +42,7 @@ def to_python(model: "Model") -> str:
         f"OUTPUT = {literals.of(plain.output)}\n",
         f"BIAS = {literals.of(tuple(plain.bias))}\n",
         f"WEIGHTS = {_weights(model, literals)}\n",
-        "MODEL = PlainModel(INPUTS, OUTPUT, BIAS, WEIGHTS)\n",
+        f"MODEL = PlainModel(INPUTS, OUTPUT, BIAS, WEIGHTS, trained_mark={plain.trained_mark!r})\n",
     ]
     docstring = _DOCSTRING.format(
         version=__version__,

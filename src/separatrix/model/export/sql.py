@@ -38,7 +38,7 @@ def to_sql(
 ) -> str:
     """Return a SELECT with a row for each of `table`: kept columns, answers, and `unreadable`."""
     sql, inputs = dialect_named(dialect), _table_inputs(model)
-    terms = Terms(sql, inputs.features)
+    terms = Terms(sql, inputs.features, inputs.decimal)
     if (size := model.linear.weights.size) > MOST_WEIGHTS:
         raise InputError(
             f"The model has {size:,} weights, and the limit for SQL is {MOST_WEIGHTS:,}. "

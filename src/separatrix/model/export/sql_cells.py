@@ -18,6 +18,9 @@ PLAIN = (
 )
 _SECONDS = ":[0-9][0-9]:[0-9][0-9]"
 _NUMBER_LIKE = re.compile(r"-?[0-9]+([.][0-9]+)?(e[-+]?[0-9]+)?")
+_GROUPED_BY_A_POINT = [
+    f"[1-9]{'[0-9]' * more}[.][0-9][0-9][0-9]{exponent}" for more in range(3) for exponent in ("", "e*")
+]
 # Loaders turn columns of these words into booleans.
 _TRUTH_WORDS = (("yes", "no"), ("t", "f"), ("y", "n"), ("1", "0"))
 _MOST_NESTED = 10  # SQLite's parser overflows at about 25 calls.
@@ -35,22 +38,36 @@ def is_not_empty(sql: Dialect, name: str, more_words: Collection[str] = ()) -> s
     return f"{name} NOT IN {sql.strings({*EMPTY_WORDS, *NO_NUMBER_WORDS, *more_words})}"
 
 
-def tidied_cell(sql: Dialect, cell: str) -> str:
-    return sql.exact_cell(cell, f"lower(trim({sql.text(cell)}))")
+def tidied_cell(sql: Dialect, cell: str, points_may_group: bool, text: str | None = None) -> str:
+    """If points may group thousands, the text 1.234 is respelled 1,234, which is unreadable."""
+    tidied = f"lower({text or f'trim({sql.text(cell)})'})"
+    if points_may_group:
+        in_doubt = sql.matches(f"ltrim({tidied}, '+-')", *_GROUPED_BY_A_POINT)
+        tidied = (
+            f"CASE WHEN {in_doubt} AND NOT {sql.is_fractional(cell)} "
+            f"THEN replace({tidied}, '.', ',') ELSE {tidied} END"
+        )
+    return sql.exact_cell(cell, tidied)
 
 
 def read_number(
-    sql: Dialect, cell: str, name: str, unit: str, empty_words: Collection[str], most: float
+    sql: Dialect,
+    cell: str,
+    name: str,
+    unit: str,
+    empty_words: Collection[str],
+    most: float,
+    points_may_group: bool,
 ) -> Reading:
     """Give a double, or NULL for an empty cell. A number whose size passes `most` is unreadable."""
-    steps = [{name: tidied_cell(sql, cell)}]
+    without_unit = None
     if unit:
         text, written, length = f"trim({sql.text(cell)})", sql.string(unit), len(unit)
         without_unit = (
             f"CASE WHEN substr({text}, length({text}) - {length - 1}) = {written} "
             f"THEN rtrim(substr({text}, 1, length({text}) - {length})) ELSE {text} END"
         )
-        steps = [{name: sql.exact_cell(cell, f"lower({without_unit})")}]
+    steps = [{name: tidied_cell(sql, cell, points_may_group, without_unit)}]
     is_number, value = sql.is_number(name), sql.double(name)
     steps.append({name: f"CASE WHEN {is_number} THEN {value} END"})
     too_far, is_word = f"abs({value}) > {sql.number(most)}", is_not_empty(sql, name, empty_words)

@@ -3,16 +3,15 @@
 The engines' own parsers differ: they accept 30 February, stop the query, or assume a local time zone.
 """
 
-from separatrix.features.dates import DAY, SERIAL_OF_1970
+from separatrix.features.dates import DAY, LAST_SERIAL, SERIAL_OF_1970
 from separatrix.model.export.sql_cells import DIGITS, Reading, is_not_empty, tidied_cell
 from separatrix.model.export.sql_dialects import Dialect
 
 # A date, then its zone, then its time of day: 2024-02-29+010013:45:59.25
 _STAMP = "[1-9]###-[01]#-[0-3]#[-+][01]#[0-5]#[0-2]#:[0-5]#:[0-5]#*".replace("#", "[0-9]")
-_LAST_SERIAL = 2_958_465  # 31 December 9999.
 
 
-def read_date(sql: Dialect, cell: str, name: str, serial: bool) -> Reading:
+def read_date(sql: Dialect, cell: str, name: str, serial: bool, points_may_group: bool) -> Reading:
     """Give the seconds since 1970 began in UTC, or NULL for an empty cell."""
     zone, clock, stamp, days = (f"{name}_{part}" for part in ("zone", "clock", "stamp", "days"))
     after_date = f"substr({name}, 12)"
@@ -47,12 +46,12 @@ def read_date(sql: Dialect, cell: str, name: str, serial: bool) -> Reading:
     if serial:
         count = sql.double(name)
         from_serial = (
-            f"CASE WHEN {sql.is_number(name)} THEN CASE WHEN {count} BETWEEN 0 AND {_LAST_SERIAL}"
+            f"CASE WHEN {sql.is_number(name)} THEN CASE WHEN {count} BETWEEN 0 AND {LAST_SERIAL}"
             f" THEN floor(({count} - {SERIAL_OF_1970}) * {DAY} + {sql.number(0.5)}) END END"
         )
     value = f"{name}_seconds"
     steps = [
-        {name: tidied_cell(sql, cell)},
+        {name: tidied_cell(sql, cell, serial and points_may_group)},
         {name: name, **split},
         {name: name, stamp: joined},
         {name: name, stamp: stamp, days: day},

@@ -90,6 +90,10 @@ class Dialect(ABC):
     def is_boolean(self, cell: str) -> str: ...
 
     @abstractmethod
+    def is_fractional(self, cell: str) -> str:
+        """Whether a cell is of a numeric type with fractions, whose point is thus beyond doubt."""
+
+    @abstractmethod
     def is_number(self, sql: str) -> str:
         """Whether an `exact_cell` is a number, or is text such as -1.5 or 2e3."""
 
@@ -130,6 +134,9 @@ class SQLite(Dialect):
     def is_boolean(self, cell: str) -> str:
         return f"typeof({cell}) = 'integer' AND {cell} IN (0, 1)"
 
+    def is_fractional(self, cell: str) -> str:
+        return f"(typeof({cell}) = 'real')"
+
     def is_number(self, sql: str) -> str:
         # A cast makes 0 of any word, but a comparison converts only text that is wholly a number.
         return f"CAST({sql} AS NUMERIC) = {sql}"
@@ -156,6 +163,7 @@ class _Typed(Dialect):
 
     _float32: ClassVar[str]
     _boolean: ClassVar[str]
+    _fractional: ClassVar[str]  # A pattern for the names of types.
 
     @abstractmethod
     def _type_of(self, cell: str) -> str: ...
@@ -178,6 +186,9 @@ class _Typed(Dialect):
     def is_boolean(self, cell: str) -> str:
         return f"{self._type_of(cell)} = '{self._boolean}'"
 
+    def is_fractional(self, cell: str) -> str:
+        return self._contains(self._type_of(cell), self._fractional)
+
     def is_number(self, sql: str) -> str:
         return self._contains(sql, "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]{1,3})?$")
 
@@ -196,6 +207,7 @@ class DuckDB(_Typed):
     name, title, most_columns = "duckdb", "DuckDB", 10_000
     lowers_all_letters = True
     _float32, _boolean = "FLOAT", "BOOLEAN"
+    _fractional = "^(FLOAT|DOUBLE|DECIMAL)"
 
     def _double_literal(self, digits: str) -> str:
         return digits if "e" in digits else f"{digits}e0"
@@ -220,6 +232,7 @@ class PostgreSQL(_Typed):
     longest_name = 63
     fence = "OFFSET 0"
     _float32, _boolean = "real", "boolean"
+    _fractional = "^(real|double precision|numeric)$"
 
     def identity(self, name: str) -> bytes:
         return name.encode(errors="replace")[: self.longest_name].decode(errors="ignore").encode()

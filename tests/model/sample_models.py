@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from media_samples import image_folder, sound_folder
-from workflow.sample_tables import as_libsvm, customers, houses, written
+from workflow.sample_tables import accounts, as_libsvm, customers, houses, written
 
 import separatrix as sx
 from separatrix.features.design import Design
@@ -81,7 +81,10 @@ def counts(rows=80):
 def _recipes(scratch):
     """Yield a name, the data, the target and the options."""
     yield "v1-bends", doses(), "response", {"bends": True, "alpha": 0.001}
+    commas = doses().with_columns(pl.col("dose").str.replace(" mg", ",5"))
+    yield "v1-decimal", commas, "response", {"bends": False, "alpha": 0.001}
     yield "v1-rare", towns(), "churn", {"C": 1, "bends": False, "positive": "No", "cost": 3}
+    yield "v1-rule", accounts(), "churn", {"learner": "rule", "max_terms": 4}
     yield "v1-dates", sales(), "sold", {"alpha": 0.001}
     yield "v1-text", tickets(), "team", {"text": ["message"], "learner": "svm", "C": 1, "bends": False}
     products = {"degree": 2, "interact": [("area", "district")], "alpha": 0.1, "bends": False}

@@ -10,6 +10,7 @@ from separatrix.core.calibration import Calibration
 from separatrix.core.errors import InputError
 from separatrix.features.bends import BendFeature
 from separatrix.features.categories import CategoryFeature
+from separatrix.features.conditions import ConditionFeature
 from separatrix.features.dates import CalendarFeature, DateFeature
 from separatrix.features.functions import FunctionFeature
 from separatrix.features.numbers import NumberFeature
@@ -20,6 +21,7 @@ from separatrix.model.export.plain_features import (
     Bend,
     Calendar,
     Category,
+    Condition,
     Feature,
     FreeText,
     NumberValue,
@@ -45,6 +47,7 @@ _NAMESAKES: dict[type, Any] = {
     CalendarFeature: Calendar,
     ProductFeature: Product,
     TextFeature: TfIdf,
+    ConditionFeature: Condition,
 }
 # Searching for one character's terms takes as long as putting about this many in a dict.
 _TERMS_PER_CHARACTER = 50
@@ -57,7 +60,8 @@ class NotExportableError(InputError):
 def plain_model(model: "Model", *, standalone: bool) -> PlainModel:
     """Describe a model. Its weights, and unless `standalone` its vocabularies, are used where they lie."""
     planes: list[Any] = [plane.data for plane in model.linear.weights.astype(float, copy=False)]
-    return PlainModel(_inputs(model, standalone), _output(model), model.linear.bias.tolist(), planes)
+    mark = model.inputs.decimal if isinstance(model.inputs, TableInputs) else None
+    return PlainModel(_inputs(model, standalone), _output(model), model.linear.bias.tolist(), planes, mark)
 
 
 def _inputs(model: "Model", standalone: bool) -> Inputs:
@@ -89,7 +93,9 @@ def _feature(feature: Any, start: int, standalone: bool) -> Feature:
     if isinstance(feature, ProductFeature):
         given["factors"] = tuple(_feature(factor, 0, standalone) for factor in feature.factors)
         given["widths"] = tuple(factor.width for factor in feature.factors)
-    return cast(Feature, _namesake(feature, given, without=("low", "high")))
+    if isinstance(feature, ConditionFeature):
+        given["subject"] = _feature(feature.subject, 0, standalone)
+    return cast(Feature, _namesake(feature, given, without=("low", "high", "spelling")))
 
 
 def _tf_idf(feature: TextFeature) -> Words:

@@ -14,15 +14,17 @@ from separatrix.core.limits import MAX_MAGNITUDE
 from separatrix.core.types import Floats
 from separatrix.features.bends import BendFeature
 from separatrix.features.categories import CategoryFeature
+from separatrix.features.conditions import ConditionFeature
 from separatrix.features.dates import DAY, CalendarFeature, DateFeature
 from separatrix.features.functions import FunctionFeature
 from separatrix.features.numbers import NumberFeature
-from separatrix.features.products import FARTHEST_FACTOR, ProductFeature
+from separatrix.features.products import FARTHEST_FACTOR
 from separatrix.features.text import TextFeature
 from separatrix.io.notes import quoted
 from separatrix.model.export.sql_cells import Reading, read_category, read_number
 from separatrix.model.export.sql_dates import read_date
 from separatrix.model.export.sql_dialects import Dialect
+from separatrix.model.table_encoding import readers_of
 
 _TERM, _BRANCH = "\n      ", "\n          "
 _LONGEST_SUM = 50  # Engines limit the depth of an expression, and each + adds one.
@@ -31,11 +33,12 @@ _LONGEST_SUM = 50  # Engines limit the depth of an expression, and each + adds o
 class Terms:
     """Each column is read once, under a name of ours, however many features use it."""
 
-    def __init__(self, sql: Dialect, features: Sequence[Any]) -> None:
+    def __init__(self, sql: Dialect, features: Sequence[Any], decimal: str | None) -> None:
         self.sql, self.features = sql, features
+        self._points_may_group = decimal not in (None, "point")
         self._readers: dict[Hashable, list[Any]] = defaultdict(list)
         for feature in features:
-            for factor in feature.factors if isinstance(feature, ProductFeature) else [feature]:
+            for factor in readers_of(feature):
                 self._readers[_way_of_reading(factor)].append(factor)
         # The number keeps names apart, and keeps them from being keywords.
         self._names = {
@@ -69,11 +72,11 @@ class Terms:
             keys = {key for reader in readers for key in (*reader.keys, *reader.rare)}
             return read_category(sql, cell, name, keys, first.match_case)
         if isinstance(first, DateFeature | CalendarFeature):
-            return read_date(sql, cell, name, first.serial)
+            return read_date(sql, cell, name, first.serial, self._points_may_group)
         # Farther out, the model caps a value so that its score cannot overflow.
         deviation = min(reader.deviation if isinstance(reader, NumberFeature) else 1 for reader in readers)
         most = min(MAX_MAGNITUDE, 10.0 ** math.floor(math.log10(MAX_MAGNITUDE / 4 * min(deviation, 10))))
-        return read_number(sql, cell, name, first.unit, first.empty_words, most)
+        return read_number(sql, cell, name, first.unit, first.empty_words, most, self._points_may_group)
 
     def _name(self, feature: Any) -> str:
         return self._names[_way_of_reading(feature)]
@@ -89,6 +92,8 @@ class Terms:
             return self._broken_line(feature, weights)
         if isinstance(feature, CalendarFeature):
             return self._calendar(feature, weights)
+        if isinstance(feature, ConditionFeature):
+            return f"CASE WHEN {self._test(feature)} THEN {number(weights[0])} ELSE {number(0)} END"
         categories = [factor for factor in feature.factors if isinstance(factor, CategoryFeature)]
         factors = [
             self.sql.held_within(f"coalesce({self._scaled(factor)}, 0)", FARTHEST_FACTOR)
@@ -96,6 +101,14 @@ class Terms:
             if isinstance(factor, NumberFeature)
         ]
         return " * ".join([self._choice(categories, weights / feature.scale, _BRANCH), *factors])
+
+    def _test(self, condition: ConditionFeature) -> str:
+        name = self._name(condition.subject)
+        if isinstance(condition.subject, CategoryFeature):
+            return f"{name} = {self.sql.string(condition.key)}"
+        return (
+            f"{name} IS NULL" if condition.above is None else f"{name} > {self.sql.number(condition.above)}"
+        )
 
     def _scaled(self, feature: NumberFeature | DateFeature) -> str:
         number = self.sql.number

@@ -10,6 +10,7 @@ from separatrix.cli.evaluate import evaluate
 from separatrix.cli.explain import explain
 from separatrix.cli.export import export
 from separatrix.cli.predict import predict
+from separatrix.cli.separable import separable
 from separatrix.cli.train import train
 
 app = typer.Typer(
@@ -19,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, predict, evaluate, compare, explain, export):
+for command in (train, predict, evaluate, compare, explain, export, separable):
     app.command()(command)
 
 

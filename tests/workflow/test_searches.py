@@ -1,13 +1,11 @@
 """The learners that count errors: rule, min-error and random."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import numpy as np
 import polars as pl
 import pytest
-from sql_engines import load
+from sql_engines import connect, load
 from typer.testing import CliRunner
 from workflow.sample_tables import accounts, as_libsvm, customers, written
 
@@ -52,9 +50,11 @@ def test_every_way_of_predicting_follows_the_checklist(rule):
     assert rule.predict(new).tolist() == expected
     assert [rule.predict_one(row) for row in new.to_dicts()] == expected
     assert [exported["predict"](row) for row in new.to_dicts()] == expected
-    with closing(sqlite3.connect(":memory:")) as connection:
-        load(connection, new)
-        assert [row[0] for row in connection.execute(rule.export("sql"))] == expected
+    for dialect in ("sqlite", "duckdb"):
+        with connect(dialect) as connection:
+            load(connection, new)
+            answers = connection.execute(rule.export("sql", dialect=dialect)).fetchall()
+        assert [row[0] for row in answers] == expected
 
 
 def test_one_row_gets_ticks_and_reasons(rule):

@@ -52,7 +52,9 @@ def test_several_classes(run):
     assert "own class has the largest score" in run("t.csv", "--target", "kind")
     Path("t.csv").write_text("x,kind\n0.5,a\n1.5,b\n2.5,c\n3.5,b\n")
     assert "b and c not separable a and b separable" in run("t.csv", "--target", "kind")
-    Path("t.csv").write_text("x,y,kind\n0,0,a\n10,0,a\n11,-1,b\n6,8,b\n6,10,c\n1,1,c\n")
+    Path("t.csv").write_text(
+        "x,y,kind\n1,-1,a\n1,-20,a\n30,-1,a\n10,1,b\n29,1,b\n-19,30,b\n-1,10,c\n-20,29,c\n-1,-19,c\n"
+    )
     assert "no one set of scores" in run("t.csv", "--target", "kind")
 
 

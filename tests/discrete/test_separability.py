@@ -104,8 +104,8 @@ def test_several_classes():
     for _ in range(40):
         answer = proved(rng.normal(size=(6, 2)), [0, 0, 1, 1, 2, 2])
         kinds.add((answer.separable, answer.witness is None))
-    pinwheel = [[0, 0], [10, 0], [11, -1], [6, 8], [6, 10], [1, 1]]
-    assert proved(pinwheel, [0, 0, 1, 1, 2, 2]).rivalries
+    pinwheel = [[1, -1], [1, -20], [30, -1], [10, 1], [29, 1], [-19, 30], [-1, 10], [-20, 29], [-1, -19]]
+    assert proved(pinwheel, np.arange(9) // 3).rivalries
     assert kinds >= {(True, True), (False, False)}
 
 

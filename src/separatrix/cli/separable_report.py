@@ -30,11 +30,7 @@ def show_proof(answer: dict[str, Any], place_word: str) -> None:
         _show_rows(witness["negative"], place_word)
         say()
         point = listed([f"{name}: {value:.7g}" for name, value in witness["point"].items()], _MOST_SHOWN)
-        say(
-            f"The point is {point}, and 0 in any other column."
-            if point
-            else "The point is 0 in every column."
-        )
+        say(f"Zeros aside, the point is {point}." if point else "The point is 0 in every column.")
     else:
         say(verdict, " A plane splits each pair of classes, but no one set of scores serves all.")
         say("Whatever the scores, these rows' weighted leads over their rival classes add up to 0.")

@@ -103,7 +103,7 @@ class _Parser:
 
     def __init__(self, tokens: list[_Token], names: list[str]) -> None:
         self._left = tokens[::-1]
-        self._columns = dict(zip(names, all_rows(len(names)).T.copy(), strict=True))
+        self._columns: dict[str, Bools] = dict(zip(names, all_rows(len(names)).T.copy(), strict=True))
         self._n_rows = 1 << len(names)
 
     def expression(self, weakest: int, depth: int) -> Bools:

@@ -76,7 +76,7 @@ def _lift(
     places = np.array([1 << shift for shift in shifts], object)
     bits = sum(int(square).bit_length() for square in (matrix * matrix).sum(axis=1) + rest * rest)
     enough = int((bits + 2) / math.log2(prime)) + 1
-    digits = []
+    digits: list[Ints] = []
     for count in range(1, enough + 1):
         tick()
         digit = inverse @ (rest % prime).astype(np.float64) % prime

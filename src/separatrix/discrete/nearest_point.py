@@ -69,7 +69,7 @@ def exact_answer(cells: Floats, sides: Bools, start: Ints, tick: Tick) -> tuple[
         margins = signed @ point
         if 2 * margins.min() >= margins[support[0]]:  # At least half the widest margin.
             break
-        support, shares = np.append(support, margins.argmin()), np.append(_shares(amounts), Fraction(0))
+        support, shares = np.append(support, margins.argmin()), _shares(np.append(amounts, 0))
     point <<= shifts
     plane = np.append(
         point[:-1] << (-powers).astype(object), np.array([point[-1] - point[:-1] @ centre], object)

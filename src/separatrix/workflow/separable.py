@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -38,8 +39,7 @@ class Question:
 
     def answer(self, time_limit: float) -> dict[str, Any]:
         """Return the verdict and its proof as plain values. Exact numbers are text, such as "1/3"."""
-        # Codes start at 1, so that a lone class is the positive one.
-        found = separability(self.X, self.y + 1, time_limit=time_limit)
+        found = separability(self.X, self.y, time_limit=time_limit)
         return {
             "rows": len(self.y),
             "left_out": {column.name: column.reason for column in self.left_out},
@@ -48,7 +48,7 @@ class Question:
         }
 
     def _proof(self, found: Separability) -> dict[str, Any]:
-        proof = {"separable": found.separable, "classes": [self.labels[code - 1] for code in found.classes]}
+        proof = {"separable": found.separable, "classes": [self.labels[code] for code in found.classes]}
         if found.hyperplane:
             return proof | {"hyperplane": self._plane(found, 0)}
         if found.hyperplanes:
@@ -62,7 +62,7 @@ class Question:
             return proof | {"witness": sides}
         rows, rivals, weights = zip(*found.rivalries, strict=True)
         pairs = zip(self._mean(rows, weights), rivals, strict=True)
-        return proof | {"rivalries": [row | {"rival": self.labels[rival - 1]} for row, rival in pairs]}
+        return proof | {"rivalries": [row | {"rival": self.labels[rival]} for row, rival in pairs]}
 
     def _plane(self, found: Separability, k: int) -> dict[str, Any]:
         plane = found.hyperplane or found.hyperplanes[k]
@@ -101,7 +101,7 @@ def about_function(function: TruthTable) -> Question:
 def about_file(path: str, target: str | None, roles: dict[Role, Names], options: ReadOptions) -> Question:
     report("Reading the rows")
     choices = {role: as_list(names) for role, names in roles.items()}
-    mentioned = [name for names in ([target], *choices.values()) for name in names if isinstance(name, str)]
+    mentioned = [name for name in (target, *chain(*choices.values())) if isinstance(name, str)]
     if is_libsvm_file(path):
         if mentioned:
             raise InputError(f"{path}: a LIBSVM file has no named columns. Leave out --target and the roles.")

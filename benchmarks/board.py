@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from statistics import geometric_mean
 
-from benchmarks.cases import row_of
+from benchmarks.cases import OUTSIDE_THE_MEAN, row_of
 from benchmarks.datasets import CACHE
 from benchmarks.markdown import read_tables, table
 
@@ -96,6 +96,8 @@ def _table(entries: list[Entry], part: str) -> str:
 
 def _mean(entries: list[Entry]) -> str:
     """Each row counts once, however many cases it has. A failure leaves no mean."""
+    left_out = sorted({row_of(entry.case) for entry in entries} & OUTSIDE_THE_MEAN)
+    entries = [entry for entry in entries if row_of(entry.case) not in left_out]
     cells = [entry.scores["Ratio"] for entry in entries]
     if len(cells) < 2 or not all(cells):
         return ""
@@ -104,4 +106,5 @@ def _mean(entries: list[Entry]) -> str:
         rows[row_of(entry.case)].append(float(cell.removeprefix("over ").removesuffix("×")))
     bound = "over " if any(cell.startswith("over") for cell in cells) else ""
     mean = geometric_mean(map(geometric_mean, rows.values()))
-    return f"Geometric mean over the rows: **{bound}{mean:.2f}×**."
+    note = "".join(f" Row {row} is left out." for row in left_out)
+    return f"Geometric mean over the rows: **{bound}{mean:.2f}×**.{note}"

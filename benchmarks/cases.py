@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 from benchmarks.stopwatch import LONGEST_FIT
 from benchmarks.tasks import Fit, L1Fit, Lasso, LeastSquares, Read, Task
-from benchmarks.tasks_exact import NaiveBayes, PerceptronPasses
+from benchmarks.tasks_exact import FewestErrors, NaiveBayes, PerceptronPasses
 from benchmarks.tasks_folds import BayesFolds, RidgeFolds, Tuning
 from benchmarks.tasks_raw import PredictArray, PredictRow, Train, Vectorise
 
@@ -57,13 +57,17 @@ CASES: dict[str, Task] = {
     "20a": PredictArray("ijcnn1"),
     "20b": PredictRow("telco"),
     "21": Fit("tiny", "logistic", C=1),
+    "22": FewestErrors("noisy-100x3"),
 }
 
+# A row whose only peer is weak would flatter the geometric mean.
+OUTSIDE_THE_MEAN = {"22"}
+
 # Where a row names its rival, the other peers stay out.
-ONLY_PEERS = {case: {"scikit-learn"} for case in ("11a", "11b", "12a", "12b", "21")}
+ONLY_PEERS = {case: {"scikit-learn"} for case in ("11a", "11b", "12a", "12b", "21")} | {"22": {"e01loss"}}
 
 # Rows whose fits are stopped before the usual limit, in seconds.
-SHORTER_LIMITS = {"5": 25.0, "10": 10.0}
+SHORTER_LIMITS = {"5": 25.0, "10": 10.0, "22": 5.0}
 
 
 def row_of(case: str) -> str:

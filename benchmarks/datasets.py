@@ -164,6 +164,13 @@ def _tiny() -> Dataset:
     return X, X @ random.standard_normal(20) / 2 + random.logistic(size=200) > 0
 
 
+def noisy(n_rows: int, n_columns: int) -> Dataset:
+    """Return normal rows, of which the best plane gets about a fifth wrong."""
+    random = np.random.default_rng(0)
+    X = random.standard_normal((n_rows, n_columns))
+    return X, X.sum(axis=1) / n_columns**0.5 + 0.7 * random.standard_normal(n_rows) > 0
+
+
 def _tenth_of(name: str) -> Dataset:
     X, y = load(name)
     return X[::10], y[::10]
@@ -180,5 +187,6 @@ BUILDERS: dict[str, Callable[[], Dataset]] = {
     "20news": _newsgroups,
     "banking77": _banking77,
     "tiny": _tiny,
+    "noisy-100x3": partial(noisy, 100, 3),
 }
 BUILDERS |= {f"{name}-tenth": partial(_tenth_of, name) for name in BUILDERS}

@@ -1,6 +1,7 @@
-"""Work with one right answer and no tolerance: passes of the perceptron, and naive Bayes."""
+"""Work with one right answer and no tolerance: perceptron passes, naive Bayes, and the fewest errors."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy import sparse
@@ -67,3 +68,29 @@ class NaiveBayes(Exact):
     def expected(self, X: datasets.Matrix, y: np.ndarray) -> np.ndarray:
         counts = 1 + np.vstack([np.asarray(X[y == label].sum(axis=0)) for label in np.unique(y)])
         return np.log(counts / counts.sum(axis=1, keepdims=True))
+
+
+class FewestErrors(Exact):
+    """The answer is (weights, bias). Its score is the errors that it really makes, beyond the fewest."""
+
+    def __str__(self) -> str:
+        return f"exact minimum error, {self.dataset}"
+
+    def score(self, data: datasets.Dataset, answer: tuple) -> float:
+        return float(count_errors(*data, *answer) - self.fewest(*data))
+
+    @staticmethod
+    def fewest(X: np.ndarray, y: np.ndarray) -> int:
+        """Try the plane through each three rows. With no ties, a slight tilt gets those three right."""
+        fewest = len(y)
+        for first in range(len(y) - 2):
+            pairs = np.array(list(combinations(range(first + 1, len(y)), 2)))
+            moved = X - X[first]
+            margins = np.cross(moved[pairs[:, 0]], moved[pairs[:, 1]]) @ moved.T * (2 * y - 1)
+            np.put_along_axis(margins, pairs, 0, axis=1)
+            fewest = min(fewest, (margins < 0).sum(axis=1).min(), (margins > 0).sum(axis=1).min())
+        return int(fewest)
+
+
+def count_errors(X: np.ndarray, y: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> int:
+    return int(np.count_nonzero((X @ np.ravel(weights) + np.ravel(bias) > 0) != y))

@@ -3,6 +3,7 @@
 from benchmarks.entrants import (
     celer,
     cyanure,
+    e01loss,
     glum,
     liblinear,
     ours,
@@ -26,5 +27,6 @@ PEERS = [
     celer.CELER,
     skglm.SKGLM,
     readsparse.READSPARSE,
+    e01loss.E01LOSS,
 ]
 ENTRANTS = {entrant.name: entrant for entrant in [OURS, *PEERS]}

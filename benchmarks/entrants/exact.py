@@ -4,10 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmarks.entrants.base import Run
-from benchmarks.tasks_exact import Exact, PerceptronPasses
+from benchmarks.tasks_exact import Exact, FewestErrors, PerceptronPasses
 
 
 def prepare_ours(task: Exact, data: Any) -> Run:
+    if isinstance(task, FewestErrors):
+        from separatrix import MinErrorClassifier
+
+        def search(tol: None, **_: Any) -> Any:
+            model = MinErrorClassifier().fit(*data)
+            return lambda: (model.coef_, model.intercept_)
+
+        return search
+
     from separatrix import MultinomialNB, Perceptron
 
     return _run(task, data, Perceptron, MultinomialNB)

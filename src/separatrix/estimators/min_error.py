@@ -75,4 +75,6 @@ class MinErrorClassifier(LinearClassifier):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
+        # Even a class of tiny weight keeps every row that costs the other nothing, which one check dislikes.
+        tags.classifier_tags.poor_score = True
         return tags

@@ -53,8 +53,10 @@ def fewest_errors(problem: Problem, deadline: float, seed: int) -> Found:
         search = _Search(problem, seed)
         # Wide data needs a share of the time for its margin.
         end = deadline - min(0.2 * (deadline - time.monotonic()), problem.matrix.size * 1e-6)
+        with until(end):
+            search.try_quick_proof()
         with until(deadline + _GRACE):
-            search.begin()
+            search.fit_convex_planes()
         with until(end):
             search.go_on()
         with until(max(deadline, min(time.monotonic(), deadline + 2 * _GRACE)) + _GRACE):
@@ -74,10 +76,12 @@ class _Search:
     def is_proved(self) -> bool:
         return self.lower_bound >= self.best.errors * (1 - SAME)
 
-    def begin(self) -> None:
-        """Fit the convex planes, unless a proof comes as quickly as they would."""
+    def try_quick_proof(self) -> None:
+        """Small data is often proved in less time than the convex fits would take."""
         if self.problem.X.shape[1] < _LOW and self.problem.matrix.size <= 20_000:
             self._prove(share=0.5)
+
+    def fit_convex_planes(self) -> None:
         heaviest, classes = float(self.problem.weights.max()), self.problem.is_positive.astype(np.int16)
         for loss, C, stopping in _STARTS:
             if not self.is_proved:
@@ -87,13 +91,16 @@ class _Search:
                 self.best.offer_direction(solve(task, None, stopping, self.seed)[0].plane)
 
     def go_on(self) -> None:
-        for first in itertools.count(0, thread_count()):
+        if not self.is_proved and self.problem.X.shape[1] >= _LOW:
+            self._raise_bound(0)
+            self._improve(range(thread_count()))  # A proof is far off, and a better plane shortens it.
+        for first in itertools.count(thread_count(), thread_count()):
             if self.is_proved:
                 return
             progress.report(f"{self.best.errors:g} errors, and no plane has under {self.lower_bound:g}")
-            self._raise_bound(0)
-            self._improve(range(first, first + thread_count()))
             self._prove(share=1)
+            if not self.is_proved:
+                self._improve(range(first, first + thread_count()))
 
     def _improve(self, numbers: range) -> None:
         start, tries = self.best.plane, {number: copy.copy(self.best) for number in numbers}
@@ -142,7 +149,7 @@ class _Search:
 
     def _conflicts(self, rows: Rows) -> Iterator[float]:
         netted, rng = self.problem.netted, np.random.default_rng(self.seed)
-        work = (rows.exact.shape[1] / 30) ** 3 + len(netted.rows) / 1e6 + 0.03
+        work = (rows.exact.shape[1] / 100) ** 2 + len(netted.rows) / 1e6 + 0.03
         for _ in range(_PACKINGS):
             margins = netted.signs * self.problem.scores(self.best.plane)[netted.rows]
             for bound in pack_conflicts(rows, margins, rng):

@@ -139,3 +139,9 @@ def test_bands_stop_where_the_lowest_sample_rate_does(tmp_path):
         assert model.predict(phone).tolist() == ["rising"]
     with pytest.warns(sx.DataWarning, match="below 3,800 Hz"):
         assert sx.train(folder).inputs.measures.top_hz == 3800
+
+
+def test_a_folder_may_be_named_like_an_empty_cell(images):
+    folder, *others = sorted(path for path in images.iterdir() if path.is_dir())
+    folder.rename(images / "null")
+    assert set(sx.train(images).classes) == {"null", *(other.name for other in others)}

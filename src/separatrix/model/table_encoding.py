@@ -11,7 +11,7 @@ from separatrix.core.types import Bools, Floats
 from separatrix.features.bends import BendFeature
 from separatrix.features.categories import Categories, CategoryFeature
 from separatrix.features.conditions import ConditionFeature
-from separatrix.features.dates import CalendarFeature, DateFeature, seconds_of_serials
+from separatrix.features.dates import LAST_SERIAL, CalendarFeature, DateFeature, seconds_of_serials
 from separatrix.features.design import AnyBlock
 from separatrix.features.functions import Function, FunctionFeature, results_of
 from separatrix.features.numbers import NumberFeature
@@ -35,7 +35,6 @@ Feature: TypeAlias = (
 
 # A value is far outside the training range if it lies beyond an end by this share of the range.
 FAR_SHARE = 0.5
-_LAST_SERIAL = 2_958_465  # The last day of the year 9999.
 
 
 def columns_of(feature: Feature) -> list[str]:
@@ -142,7 +141,7 @@ class Encoder:
         seconds, strays, _ = table.dates(column, order)
         if serial and strays.any():
             days = table.numbers(column).values
-            are_days = strays & (days >= 0) & (days <= _LAST_SERIAL)
+            are_days = strays & (days >= 0) & (days <= LAST_SERIAL)
             seconds, strays = np.where(are_days, seconds_of_serials(days), seconds), strays & ~are_days
         if strays.any():
             kind, other = (f"a {order} date", ", or pass --date-order") if order else ("a date", "")

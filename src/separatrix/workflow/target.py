@@ -132,7 +132,7 @@ def _read_classes(table: Table, column: str, as_asked: bool) -> tuple[ClassTarge
     if (distinct := cells.n_unique()) > MAX_CLASSES:
         raise InputError(f"{about} has {distinct:,} different values; the limit is {MAX_CLASSES:,} classes.")
 
-    classes = Classes.fit(column, cells)
+    classes = Classes.fit(column, cells, table.labels_are_names)
     labelled, y = classes.read(table, column)
     counts = np.bincount(y)
     if len(counts) == 1:

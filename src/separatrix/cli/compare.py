@@ -3,7 +3,7 @@
 import json
 
 from separatrix.cli import data_options as reading
-from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, Sheet
+from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, Report, Sheet
 from separatrix.cli.status import working
 
 
@@ -27,12 +27,17 @@ def compare(
     decimal: Decimal = None,
     date_order: DateOrder = None,
     sheet: Sheet = None,
+    report: Report = None,
     as_json: Json = False,
 ) -> None:
     """Cross-validate every suitable learner on the same folds, and say which are really better."""
     with working() as notes:
         from separatrix.workflow import compare as comparing
 
+        if report is not None:
+            from separatrix.plots.report import pages
+
+            pages.check_destination(report, data)
         result = comparing.compare(
             data,
             target,
@@ -54,6 +59,9 @@ def compare(
             date_order=date_order,
             sheet=sheet,
         ).to_dict()
+    if report is not None:
+        with working():
+            pages.of_comparison(result, data, notes).write(report)
     if as_json:
         print(json.dumps({**result, "notes": notes}))
     else:

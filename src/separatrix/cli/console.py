@@ -8,7 +8,39 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from separatrix.core.blocks import Block, Line, Piece, Verbatim, as_words
 from separatrix.core.wording import printable
+
+_STYLES = {
+    "": "",
+    "strong": "bold",
+    "code": "bold",
+    "faint": "dim",
+    "caution": "yellow",
+    "good": "green",
+    "best": "bold green",
+    "number": "cyan",
+    "category": "magenta",
+    "date": "blue",
+    "text": "green",
+}
+
+
+def show(*blocks: Block) -> None:
+    for block in blocks:
+        if isinstance(block, Line):
+            say(*map(styled, block.pieces))
+        elif isinstance(block, Verbatim):
+            print("", *(f"  {printable(line)}".rstrip() for line in block.lines), "", sep="\n")
+        else:
+            heading = [[text(word, "dim") for word in block.heading]] if block.heading else []
+            right = [number for number, side in enumerate(block.sides) if side == ">"]
+            show_grid([*heading, *([*map(styled, row)] for row in block.rows)], right)
+
+
+def styled(piece: Piece) -> Text:
+    words, tone = as_words(piece)
+    return text(words, _STYLES[tone])
 
 
 def show_grid(rows: Iterable[Sequence[Text]], right: Collection[int] = ()) -> None:

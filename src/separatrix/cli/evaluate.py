@@ -1,11 +1,9 @@
 """`separatrix evaluate`."""
 
 import json
-import math
-from pathlib import Path
 from typing import Any
 
-from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, ModelFile, Sheet
+from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, ModelFile, Report, Sheet
 from separatrix.cli.status import working
 
 
@@ -16,50 +14,39 @@ def evaluate(
     decimal: Decimal = None,
     date_order: DateOrder = None,
     sheet: Sheet = None,
+    report: Report = None,
     as_json: Json = False,
 ) -> None:
     """Measure a saved model's test error on labelled rows that it did not learn from."""
     with working() as notes:
+        from separatrix.model.account.metrics import beside_training
         from separatrix.model.model import load
 
+        if report is not None:
+            from separatrix.plots.report import pages
+
+            pages.check_destination(report, data, model)
         loaded = load(model)
-        reading = {"encoding": encoding, "decimal": decimal, "date_order": date_order, "sheet": sheet}
-        result = {
-            "task": loaded.task,
-            **loaded.evaluate(data, **reading).to_dict(),
-            **{
-                key: value
-                for key, value in loaded.summary.items()
-                if key in ("training_error", "training_r2")
-            },
-        }
-        result["looks_like_training_rows"] = _repeats_training(result, loaded.summary)
+        rows = loaded.scored_rows(
+            data, encoding=encoding, decimal=decimal, date_order=date_order, sheet=sheet
+        )
+        judged = loaded.output.judge(rows.truth, rows.answers, rows.scores, link=rows.link)
+        result = {"task": loaded.task, **beside_training(judged.to_dict(), loaded.summary)}
+    if report is not None:
+        with working():
+            pages.of_evaluation(loaded, rows, model, data, notes).write(report)
     if as_json:
         print(json.dumps({**result, "notes": notes}))
     else:
         _show(result, model, data)
 
 
-def _repeats_training(result: dict[str, Any], summary: dict[str, Any]) -> bool:
-    """A small test file can match by chance, so this only ever adds a caution."""
-    same_error = math.isclose(result["error"], summary.get("training_error", math.nan))
-    return same_error and result["rows"] == summary.get("rows")
-
-
 def _show(result: dict[str, Any], model: str, data: str) -> None:
-    from separatrix.cli.console import say, text
+    from separatrix.cli.console import say, show
     from separatrix.cli.metrics_report import metrics_lines
-    from separatrix.io.notes import counted
+    from separatrix.model.account.data import name_of
+    from separatrix.model.account.metrics import doubts, what_was_tested
 
-    mistakes = f"{result['mistakes']:,} wrong of " if "mistakes" in result else ""
-    names = text(Path(model).name, "bold"), " on ", text(Path(data).name, "bold")
-    say(*names, f": {mistakes}{counted(result['rows'], 'row')}")
-    if result["looks_like_training_rows"]:
-        say(text("The row count and the error are those of training. If these are the same rows,", "yellow"))
-        say(
-            text(
-                "this is no test: on new rows, expect the cross-validated error that train printed.", "yellow"
-            )
-        )
+    show(what_was_tested(result, name_of(model), name_of(data)), *doubts(result))
     for line in metrics_lines(result, training=result):
         say(line)

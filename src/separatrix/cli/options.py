@@ -13,6 +13,9 @@ DataFile = Annotated[
 ]
 ModelFile = Annotated[str, Argument(metavar="MODEL", help="A model that `train -o` saved.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+Report = Annotated[
+    str | None, Option("--report", metavar="FILE.html", help="Also write a page to show to others.")
+]
 Encoding = Annotated[str, Option(metavar="NAME", help="The text encoding of DATA, such as cp1252.")]
 Decimal = Annotated[
     str | None, Option(metavar="point|comma", help="The decimal mark, if DATA leaves it in doubt.")

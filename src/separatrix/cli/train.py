@@ -8,7 +8,7 @@ from typer import Option
 
 from separatrix.cli import data_options as reading
 from separatrix.cli import learner_options as learning
-from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, Sheet
+from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, Report, Sheet
 from separatrix.cli.status import working
 
 
@@ -55,6 +55,7 @@ def train(
     decimal: Decimal = None,
     date_order: DateOrder = None,
     sheet: Sheet = None,
+    report: Report = None,
     as_json: Json = False,
 ) -> None:
     """Tune and train a model, and cross-validate the method that made it."""
@@ -82,6 +83,10 @@ def train(
         warnings.simplefilter("ignore", LeftOutWarning)  # The report shows every column's role.
         if output is not None:
             check_output(output, data)
+        if report is not None:
+            from separatrix.plots.report import pages
+
+            pages.check_destination(report, data, output)
         model = training.train(
             data,
             target,
@@ -110,6 +115,9 @@ def train(
         )
         if output is not None:
             model.save(output)
+    if report is not None:
+        with working():
+            pages.of_training(model, data, notes).write(report)
     if as_json:
         print(json.dumps({**model.summary, "notes": notes}))
     else:

@@ -6,14 +6,17 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from separatrix.core.blocks import Grid, Line
 from separatrix.core.errors import InputError
 from separatrix.core.folds import Folds
+from separatrix.core.markup import as_html
 from separatrix.core.types import Floats
 from separatrix.evaluation.intervals import Kind, held_out_error, held_out_interval, paired_test
 from separatrix.evaluation.splits import numbered
 from separatrix.evaluation.text import error_name, figure, span, table
 
 _LEVEL = 0.05
+TIES = "A tie means that these rows cannot tell it from the best."
 
 
 @dataclass(frozen=True)
@@ -93,12 +96,21 @@ class Comparison:
         }
 
     def __repr__(self) -> str:
-        header = ["algorithm", "seconds", error_name(self.kind), "95% interval", "p", "verdict"]
-        return (
-            f"Cross-validated on {self.rows:,} rows, in the same {self.folds:,} folds\n"
-            f"{table([header, *map(self._cells, self.entrants)])}\n"
-            "A tie means that these rows cannot tell it from the best."
-        )
+        return f"{self._title()}\n{table([self._header(), *map(self._cells, self.entrants)])}\n{TIES}"
+
+    def _repr_html_(self) -> str:
+        header = self._header()
+        rows = [
+            [name, *[""] * (len(header) - 1 - len(rest)), *rest]
+            for name, *rest in map(self._cells, self.entrants)
+        ]
+        return as_html([Line(self._title()), Grid(rows, "<>>>><", header), Line(TIES)])
+
+    def _title(self) -> str:
+        return f"Cross-validated on {self.rows:,} rows, in the same {self.folds:,} folds"
+
+    def _header(self) -> list[str]:
+        return ["algorithm", "seconds", error_name(self.kind), "95% interval", "p", "verdict"]
 
     def _cells(self, entrant: Entrant) -> list[str]:
         if entrant.error is None or entrant.interval is None:

@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from separatrix.core.blocks import Line, Words
 from separatrix.core.errors import InputError
 from separatrix.core.folds import Folds
 from separatrix.core.linear import probabilities
+from separatrix.core.markup import as_html
 from separatrix.core.types import Floats, Ints, Labels
 from separatrix.evaluation.answers import Answers, held_out
 from separatrix.evaluation.intervals import as_error
 from separatrix.evaluation.refitting import repeatable, told_once
 from separatrix.evaluation.sample import Sample, kind_of
 from separatrix.evaluation.text import error_name, figure, span
+from separatrix.model.account import metrics
 from separatrix.model.evaluation import Evaluation
 from separatrix.model.squared_error import SquaredError
 
@@ -101,6 +104,12 @@ class CrossValidation:
             f"{len(np.unique(self.tested)):,} rows held out in {len(self.folds):,} folds. "
             f"Always answering the {constant} gives {figure(self.baseline_error, kind)}"
         )
+
+    def _repr_html_(self) -> str:
+        (error, baseline), figures = repr(self).splitlines(), self._figures.to_dict()
+        by_class = [] if self.classes is None else metrics.per_class(figures)
+        others = metrics.figures(figures, with_error=False)
+        return as_html([Line(Words(error, "strong")), Line(baseline), *others, *by_class])
 
     @cached_property
     def _order(self) -> Ints:

@@ -131,6 +131,11 @@ class Evaluation(ErrorRate):
             "unknown_rows": self.confusion.rows[self.confusion.truth < 0].sum().item(),
         }
 
+    def _repr_html_(self) -> str:
+        from separatrix.model.account.notebook import evaluation_html
+
+        return evaluation_html(self.to_dict())
+
     def __repr__(self) -> str:
         low, high = self.interval
         subject = "Mean of the classes" if self.positive is None else f"Class {quoted(self.positive)}"

@@ -38,6 +38,7 @@ from separatrix.model.links import Link
 from separatrix.model.media_inputs import MediaInputs
 from separatrix.model.oddities import Tally
 from separatrix.model.quantity import Quantity
+from separatrix.model.scored_rows import ScoredRows
 from separatrix.model.squared_error import SquaredError
 from separatrix.model.table_inputs import TableInputs
 
@@ -65,9 +66,16 @@ class Model:
     # Standard errors, if training was asked for them. A saved model keeps their figures in `summary`.
     inference: "Inference | None" = field(default=None, metadata=_NOT_A_PART)
     typical: Typical | None = None
+    # A classifier's cross-validated answers, for the report. They tell of single rows, so no file gets them.
+    held_out: ScoredRows | None = field(default=None, metadata=_NOT_A_PART)
 
     def __repr__(self) -> str:
         return f"<separatrix.Model of {self.output.column}: {self.output.describe()}>"
+
+    def _repr_html_(self) -> str:
+        from separatrix.model.account.notebook import model_html
+
+        return model_html(self)
 
     @property
     def task(self) -> str:
@@ -156,6 +164,11 @@ class Model:
 
     def evaluate(self, data: Source, **options: Any) -> Evaluation | SquaredError:
         """Judge the model on labelled rows. Its `error` is the share of mistakes, or else the RMSE."""
+        rows = self.scored_rows(data, **options)
+        return self.output.judge(rows.truth, rows.answers, rows.scores, link=rows.link)
+
+    def scored_rows(self, data: Source, **options: Any) -> ScoredRows:
+        """Return the truth, the answer and the scores of each row that has a label."""
         cells, places, parts_of_scores = [], [], []
         for (table, *_), scores in self._scored(data, options):
             column = self.inputs.locate(table, self.output.column)
@@ -167,7 +180,7 @@ class Model:
         )
         labelled, truth = self.output.read(targets, column)
         scores = np.concatenate(parts_of_scores)[labelled]
-        return self.output.judge(truth, self.output.decide(scores), scores, link=self.link)
+        return ScoredRows(truth, self.output.decide(scores), scores, self.link)
 
     def explain(
         self,
@@ -224,8 +237,8 @@ class Model:
         return one_row_predictor(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out what is cached, which may be neither picklable nor right for a copy."""
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        """Leave out what is cached, which may be neither picklable nor right for a copy, and `held_out`."""
+        return {name: value for name, value in vars(self).items() if name[0] != "_" and name != "held_out"}
 
     def _all_scores(self, data: Source, options: dict[str, Any]) -> Floats:
         return np.concatenate([scores for _, scores in self._scored(data, options)])

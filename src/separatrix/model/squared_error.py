@@ -54,6 +54,11 @@ class SquaredError:
             key: list(value) if isinstance(value, tuple) else value for key, value in asdict(self).items()
         }
 
+    def _repr_html_(self) -> str:
+        from separatrix.model.account.notebook import evaluation_html
+
+        return evaluation_html(self.to_dict())
+
     def __repr__(self) -> str:
         low, high = self.interval
         lines = [

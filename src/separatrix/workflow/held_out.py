@@ -14,8 +14,10 @@ from separatrix.core.threads import run_each
 from separatrix.core.types import Floats, Labels
 from separatrix.evaluation.intervals import held_out_interval
 from separatrix.io.notes import note
+from separatrix.model.classes import Classes
 from separatrix.model.evaluation import Evaluation
 from separatrix.model.links import Logit
+from separatrix.model.scored_rows import ScoredRows
 from separatrix.workflow.fitting import Method
 from separatrix.workflow.plan import Plan
 from separatrix.workflow.target import ClassTarget
@@ -54,6 +56,22 @@ class HeldOut:
         if self.method.has_costs:
             figures["cost_interval"] = self._cost_interval(figures["cost"], figures["positive"])
         return figures
+
+    def scored_rows(self) -> ScoredRows | None:
+        """What the report draws. Scores for many classes could outweigh the data, and are left out."""
+        target, folds = self.method.examples.target, self.plan.folds
+        if not isinstance(target, ClassTarget):
+            return None
+        truth, thresholds = target.y[folds.tested], None
+        if target.output.planes > 1:
+            return ScoredRows(truth, self.answers, None, None)
+        if self.method.needs_threshold:
+            thresholds = np.zeros(len(truth))
+            for k, choice in enumerate(self.choices):
+                assert isinstance(choice.output, Classes)
+                thresholds[folds.span(k)] = choice.output.threshold or 0.0
+        link = Logit() if self.method.has_log_odds else None
+        return ScoredRows(truth, self.answers, self.scores, link, thresholds)
 
     def _cost_interval(self, cost: float, positive: str) -> list[float]:
         """As shares of the dearer mistake, costs lie between 0 and 1, like mistakes themselves."""

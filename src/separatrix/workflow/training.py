@@ -122,7 +122,9 @@ def train(
         summary["inference"] = found and found.to_dict()
     source = Path(data).absolute() if is_path(data) else None
     inputs, linear, X = only_terms(examples, final.inputs, final.linear(), final.X)
-    model = Model(inputs, linear, choice.output, final.link(), summary, source, found)
+    model = Model(
+        inputs, linear, choice.output, final.link(), summary, source, found, held_out=held_out.scored_rows()
+    )
     if checklist := checklist_of(model):
         model = replace(model, summary=summary | {"rule": checklist.to_dict()})
     return model.with_typical_row(X)

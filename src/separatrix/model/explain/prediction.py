@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from separatrix.core.blocks import Grid, Line, Verbatim
 from separatrix.core.errors import InputError
 from separatrix.core.types import Ints
 from separatrix.core.wording import amount
@@ -57,6 +58,16 @@ class Explanation:
     def __repr__(self) -> str:
         if self.rule:
             return lines_of([self._heading()[0], "", *self.rule.lines()])
+        return lines_of([*self._heading(), "", *grid(self._rows(), "><")])
+
+    def _repr_html_(self) -> str:
+        from separatrix.core.markup import as_html
+
+        if self.rule:
+            return as_html([Line(self._heading()[0]), Verbatim(self.rule.lines())])
+        return as_html([*map(Line, self._heading()), Grid(self._rows(), "><")])
+
+    def _rows(self) -> list[tuple[str, str]]:
         causes = [each for each in self.contributions if each.column is not None]
         listed = causes if len(causes) <= self.shown + 1 else causes[: self.shown]
         rows = [(amount(self.start), f"to start with, for {self.starting_point}")]
@@ -67,7 +78,7 @@ class Explanation:
         if abs(shared) > 1e-5 * max(abs(self.score), abs(self.start)):
             rows.append((signed(shared), _SHARED))
         rows.append((amount(self.score), "in all"))
-        return lines_of([*self._heading(), "", *grid(rows, "><")])
+        return rows
 
     def _heading(self) -> list[str]:
         if self.favours is None:

@@ -3,10 +3,11 @@
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+from separatrix.core.blocks import Block, Grid, Line, Verbatim
 from separatrix.core.wording import amount
 from separatrix.discrete.rule_checklist import Checklist
 from separatrix.io.notes import quoted, shortened
-from separatrix.model.explain.layout import grid, lines_of, signed
+from separatrix.model.explain.layout import as_text, signed
 
 # Beyond this many classes, each gets a line and no longer a table.
 _MOST_TABLES = 4
@@ -65,11 +66,20 @@ class Weights:
         del described["most_columns"]
         return described
 
-    def __repr__(self) -> str:
+    def blocks(self) -> list[Block]:
+        """Return what `str` says, yet to be laid out."""
         if self.rule:
-            return lines_of([f"The rule for {self.target}.", "", *self.rule.lines()])
+            return [Line(f"The rule for {self.target}."), Line(), Verbatim(self.rule.lines())]
         body = self._overview() if len(self.scores) > _MOST_TABLES else self._tables()
-        return lines_of([*self._heading(), *body])
+        return [*map(Line, self._heading()), *body]
+
+    def __repr__(self) -> str:
+        return as_text(self.blocks())
+
+    def _repr_html_(self) -> str:
+        from separatrix.core.markup import as_html
+
+        return as_html(self.blocks())
 
     def _heading(self) -> list[str]:
         favours = self.scores[0].favours
@@ -81,41 +91,41 @@ class Weights:
         rule = f"it is the answer above a score of {self.threshold:.4g}"
         return [opening, f"A positive weight favours {quoted(favours)}, and {rule}."]
 
-    def _tables(self) -> list[str]:
-        lines = []
+    def _tables(self) -> list[Block]:
+        blocks: list[Block] = []
         for score in self.scores:
             subject = (
                 "Starts"
                 if self.threshold is not None or not score.favours
                 else f"{quoted(score.favours)} starts"
             )
-            lines += ["", f"{subject} at {amount(score.start)}, for {self.starting_point}.", ""]
-            rows = [("Spread", "Weight", "Column")]
-            for effect in score.effects[: self.most_columns]:
-                rows += _rows(effect)
-            lines += grid(rows, ">><") + self._other_columns()
-        return [*lines, "", "Spread is the standard deviation of a column's contribution to the score."]
+            blocks += [
+                Line(),
+                Line(f"{subject} at {amount(score.start)}, for {self.starting_point}."),
+                Line(),
+            ]
+            rows = [row for effect in score.effects[: self.most_columns] for row in _rows(effect)]
+            blocks += [Grid(rows, ">><", ("Spread", "Weight", "Column")), *self._other_columns()]
+        return [
+            *blocks,
+            Line(),
+            Line("Spread is the standard deviation of a column's contribution to the score."),
+        ]
 
-    def _overview(self) -> list[str]:
-        lines = []
+    def _overview(self) -> list[Block]:
+        blocks: list[Block] = []
         if len(self.spreads) > 1:
             ranked = [(amount(spread), name) for name, spread in self.spreads.items()][: self.most_columns]
-            lines += ["", *grid([("Spread", "Column"), *ranked], "><"), *self._other_columns()]
+            blocks += [Line(), Grid(ranked, "><", ("Spread", "Column")), *self._other_columns()]
         rows = [
             (f"{shortened(str(s.favours))}:", "; ".join(s.signs[:_SIGNS_OF_A_CLASS])) for s in self.scores
         ]
-        return [
-            *lines,
-            "",
-            "What most favours each class:",
-            *grid(rows, "<<"),
-            "",
-            "--class shows one in full.",
-        ]
+        blocks += [Line(), Line("What most favours each class:"), Grid(rows, "<<")]
+        return [*blocks, Line(), Line("--class shows one in full.")]
 
-    def _other_columns(self) -> list[str]:
+    def _other_columns(self) -> list[Block]:
         hidden = len(self.spreads) - self.most_columns
-        return [f"  and {hidden:,} more of less spread; --top shows more"] if hidden > 0 else []
+        return [Line(f"  and {hidden:,} more of less spread; --top shows more")] if hidden > 0 else []
 
 
 def _rows(effect: Effect) -> list[tuple[str, str, str]]:

@@ -1,0 +1,1 @@
+"""Results in words, as blocks. The command line, notebooks and the report all say these."""

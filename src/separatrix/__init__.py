@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from separatrix import boolean as boolean
+    from separatrix import plot as plot
     from separatrix.core.errors import InputError as InputError
     from separatrix.core.errors import ModelFileError as ModelFileError
     from separatrix.core.errors import SeparatrixError as SeparatrixError
@@ -115,7 +116,7 @@ _HOMES = {
     "trials": "evaluation.trials",
     "variation": "evaluation.variation",
 }
-_MODULES = ("boolean",)
+_MODULES = ("boolean", "plot")
 __all__ = [*_HOMES, *_MODULES]
 
 

@@ -9,6 +9,7 @@ from separatrix.cli.compare import compare
 from separatrix.cli.evaluate import evaluate
 from separatrix.cli.explain import explain
 from separatrix.cli.export import export
+from separatrix.cli.plot import plot
 from separatrix.cli.predict import predict
 from separatrix.cli.separable import separable
 from separatrix.cli.train import train
@@ -22,6 +23,7 @@ app = typer.Typer(
 )
 for command in (train, predict, evaluate, compare, explain, export, separable):
     app.command()(command)
+app.add_typer(plot)
 
 
 def _show_version(asked: bool) -> None:

@@ -39,7 +39,7 @@ def calibration(
         subject, chosen = "the likeliest class", rows.probabilities.argmax(axis=1)
     else:
         subject, chosen = (
-            f'"{style.plain(rows.labels[rows.subject])}"',
+            f'"{style.plain(rows.labels[rows.subject], 24)}"',
             np.full(len(rows.truth), rows.subject),
         )
     given = rows.probabilities[np.arange(len(chosen)), chosen]

@@ -25,7 +25,7 @@ class Coefficients:
         coef = learner.coef_
         self.weights: Floats = np.atleast_2d(coef.toarray() if sparse.issparse(coef) else coef)
         labels = np.asarray(getattr(learner, "classes_", [])).tolist()
-        self.unit = "score" if labels else "prediction"
+        self.moved = "score" if labels else "prediction"
         self.favours: list[Any] = labels[-len(self.weights) :] or [None]
         if not labels and len(self.weights) > 1:
             self.favours = labels = [f"target {n + 1}" for n in range(len(self.weights))]
@@ -71,7 +71,8 @@ class Coefficients:
             Score(None if name is None else str(name), 0.0, tuple(effect(j, row[j]) for j in shown), ())
             for name, row in zip(self.favours, self.weights, strict=True)
         )
-        return Weights("", self.unit, None, "", {self.name(j): spreads[j] for j in shown}, scores)
+        unit = "score" if self.moved == "score" else "units of y"
+        return Weights("", unit, None, "", {self.name(j): spreads[j] for j in shown}, scores)
 
 
 def _names(before: Any, learner: Any) -> Any:

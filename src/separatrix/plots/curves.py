@@ -1,5 +1,6 @@
 """Training and held-out error, as the rows grow more or the model more flexible."""
 
+import math
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,6 @@ from separatrix.evaluation import curves
 from separatrix.evaluation.curves import Curve
 from separatrix.plots import style
 from separatrix.plots.marks import legend_below
-from separatrix.plots.overfitting import overfitting as overfitting
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +50,7 @@ def _drawn(ax: "Axes | None", curve: Curve) -> tuple["Axes", Any]:
     """Also return where each value lies along the axis."""
     ax = style.axes(ax)
     are_numbers = all(
-        isinstance(v, Real) and not isinstance(v, bool) and np.isfinite(v) for v in curve.values
+        isinstance(v, Real) and not isinstance(v, bool) and math.isfinite(v) for v in curve.values
     )
     places = np.array(curve.values, float) if are_numbers else np.arange(len(curve.values))
     order = np.argsort(places, kind="stable")
@@ -62,7 +62,8 @@ def _drawn(ax: "Axes | None", curve: Curve) -> tuple["Axes", Any]:
     ceiling = 3 * max(curve.baseline_error, curve.errors.min())
     constant = "the mean" if curve.kind == "squared" else "the commonest class"
     ax.axhline(curve.baseline_error, linestyle=":", color=style.GREY, label=f"Always answering {constant}")
-    ax.set_ylim(0, min(ax.get_ylim()[1], ceiling or 1))
+    ceiling = min(ax.get_ylim()[1], ceiling or 1)
+    ax.set_ylim(-0.02 * ceiling, ceiling)
     if are_numbers and x[0] > 0 and x[-1] > 8 * x[0] and np.median(x) < 0.3 * x[-1]:
         ax.set_xscale("log")
         ax.minorticks_off()

@@ -92,16 +92,18 @@ def _panels(found: Weights, column: str) -> list[_Panel]:
     return [panel, cycles] if any(e.terms for e in cycles.values()) else [panel]
 
 
-def _look(place: int, found: Weights) -> dict[str, Any]:
+def _look(place: int, panel: _Panel, found: Weights) -> dict[str, Any]:
+    """Few classes keep their colours from panel to panel. Among many, colours would repeat within one."""
+    ink = style.colour(place if len(found.scores) <= len(style.COLOURS) else list(panel).index(place))
     name = style.plain(found.scores[place].favours, 22) if len(found.scores) > 1 else ""
-    return {"color": style.colour(place), "marker": style.marker(place), "markersize": 5, "label": name}
+    return {"color": ink, "marker": style.marker(place), "markersize": 5, "label": name}
 
 
 def _lines(ax: "Axes", panel: _Panel, found: Weights) -> "Axes":
     for place, effect in panel.items():
         values, sizes = np.transpose(effect.curve)
         x = values.astype("datetime64[s]") if effect.kind == "date" else values
-        ax.plot(x, sizes, markevery=[0, -1] if len(found.scores) > 1 else [], **_look(place, found))
+        ax.plot(x, sizes, markevery=[0, -1] if len(found.scores) > 1 else [], **_look(place, panel, found))
         if len(panel) == 1 and effect.terms[-1].phrase.startswith("if empty"):
             ax.axhline(effect.terms[-1].weight, linestyle="--", color=style.ORANGE, label="If empty")
     if effect.kind == "date":
@@ -125,16 +127,19 @@ def _dots(ax: "Axes", panel: _Panel, found: Weights) -> None:
     for n, (place, terms) in enumerate(sizes.items()):
         rows = np.array([row for row, phrase in enumerate(phrases) if phrase in terms], int)
         x, y = [terms[phrases[row]] for row in rows], rows + 0.15 * (n - (len(sizes) - 1) / 2)
-        ax.hlines(y, 0, x, color=style.colour(place), linewidth=1)
-        ax.plot(x, y, linestyle="", **_look(place, found))
+        ax.hlines(y, 0, x, color=_look(place, panel, found)["color"], linewidth=1)
+        ax.plot(x, y, linestyle="", **_look(place, panel, found))
     effect = next(iter(panel.values()))
     names = [p.partition(", against the")[0] if effect.kind == "date" else p for p in phrases]
+    total = len(effect.terms) + effect.omitted
+    cut = f" ({len(names)} of {total:,})" if len(names) < total else ""
+    if effect.reference is not None:
+        ax.plot([0], [len(names)], "o", color=style.GREY, markersize=4)
+        names.append(effect.reference)
     ax.set_yticks(range(len(names)), [style.plain(n.removeprefix("per unit of "), 24) for n in names], size=8)
     ax.set_ylim(max(len(names), 1) - 0.4, -0.6)
     ax.axvline(0, color=style.GREY, linewidth=0.6, zorder=1)
     ax.locator_params(axis="x", nbins=5)
-    total = len(effect.terms) + effect.omitted
-    cut = f" ({len(names)} of {total:,})" if len(names) < total else ""
     ax.set_title(style.plain(effect.column, 30) + cut, size=10)
     against = ", against the average" if effect.kind == "date" else measure_of(effect)
     ax.set_xlabel(f"In {style.plain(found.unit, 14)}{against}", size=9)

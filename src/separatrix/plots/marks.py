@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def unit_square(ax: "Axes", across: str, up: str) -> None:
-    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel=across, ylabel=up)
+    ax.set(xlim=(-0.02, 1.05), ylim=(-0.02, 1.02), xlabel=across, ylabel=up)
     ax.xaxis.set_major_formatter("{x:.0%}")
     ax.yaxis.set_major_formatter("{x:.0%}")
     ax.grid(color=style.FAINT, linewidth=0.5)

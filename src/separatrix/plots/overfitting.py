@@ -48,9 +48,11 @@ def overfitting(
     for fit, (ink, dashes) in zip(contest.fits, _LINES, strict=True):
         name = "Line" if fit.degree == 1 else f"Degree {fit.degree}"
         label = f"{name}: training {measure} {figure(fit.training_error)}, test {figure(fit.test_error)}"
+        if not is_quantity and not any(each.get_gid() == f"degree {fit.degree}" for each in ax.collections):
+            label += "\n(one answer everywhere in view)"
         ax.plot([], [], dashes, color=ink, label=label)
     if names is None:
-        names = list(getattr(X, "columns", ["x"] if is_quantity else ["Column 1", "Column 2"]))
+        names = list(getattr(X, "columns", ["x"] if is_quantity else ["x₁", "x₂"]))
         names.append(getattr(y, "name", None) or "y")
     ax.set_title("A line against a flexible curve")
     ax.set(**{axis: style.plain(name, 44) for axis, name in zip(("xlabel", "ylabel"), names, strict=False)})
@@ -63,7 +65,7 @@ def _some(rows: Rows, rng: np.random.Generator) -> Rows:
 
 
 def _dots(ax: "Axes", points: Floats, index: int, is_test: bool, label: str = "") -> None:
-    look: dict[str, Any] = {"fillstyle": "none", "alpha": 0.5, "mew": 0.8} if is_test else {"zorder": 2.1}
+    look: dict[str, Any] = {"fillstyle": "none", "alpha": 0.75, "mew": 0.8} if is_test else {"zorder": 2.1}
     ax.plot(*points.T, style.marker(index), color=style.colour(index), ms=4.5, label=label, **look)
 
 
@@ -91,7 +93,8 @@ def _of_classes(ax: "Axes", contest: Contest, train: Rows, test: Rows) -> None:
         for lead in _leads(fit.model, grid):
             if lead.min() < 0 < lead.max():
                 look: dict[str, Any] = {"linestyles": dashes, "linewidths": 1.5 if len(labels) < 8 else 0.6}
-                ax.contour(across, up, lead.reshape(across.shape), [0], colors=ink, zorder=3, **look)
+                drawn = ax.contour(across, up, lead.reshape(across.shape), [0], colors=ink, zorder=3, **look)
+                drawn.set_gid(f"degree {fit.degree}")
 
 
 def _leads(model: Any, grid: Floats) -> Any:

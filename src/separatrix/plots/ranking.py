@@ -101,7 +101,7 @@ def _drawn(ax: "Axes | None", rows: Scored, lines: list[_Line], title: str, area
     ax = style.axes(ax, (5.6, 5.2 if len(lines) == 1 else 6.0))
     named = lines if len(lines) <= _MOST_NAMED else sorted(lines, key=lambda line: line.area)[:_WORST_NAMED]
     for n, line in enumerate(named):
-        label = f"{style.plain(rows.labels[line.place], 28)}: {area} {line.area:.3f}"
+        label = f"{style.plain(rows.labels[line.place], 28 if lines[1:] else 20)}: {area} {line.area:.3f}"
         cue: dict[str, Any] = {"marker": style.marker(n), "markevery": (n / 40, 0.2)} if lines[1:] else {}
         ax.plot(line.x, line.y, color=style.colour(n), drawstyle=steps, label=label, zorder=3, **cue)
     others = [line for line in lines if line.place not in {each.place for each in named}]

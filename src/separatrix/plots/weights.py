@@ -1,11 +1,12 @@
 """What drives a model, as bars."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from separatrix.core.errors import InputError
+from separatrix.core.wording import amount
 from separatrix.model.answers import check_count
 from separatrix.model.explain.layout import signed
 from separatrix.model.explain.weights import Effect, Weights
@@ -43,18 +44,17 @@ def weights(
     if len(found.scores) == 1:
         by_name = {effect.column: effect for effect in first}
         ax.bar_label(ax.containers[-1], [_gist(by_name[name]) for name, _ in spreads], padding=4, size=8)  # type: ignore[arg-type]
-        ax.margins(x=0.3)
-    ax.set_title(_title("What moves", found) + _of(len(spreads), len(found.spreads), "columns"))
+        ax.margins(x=0.45)
+    ax.set_title(f"What moves {subject_of(found)}" + _of(len(spreads), len(found.spreads), "columns"))
     ax.set_xlabel(f"Standard deviation of the effect, in {style.plain(found.unit, 24)}")
     return style.finished(ax)
 
 
 def explained(source: Model | Weights, label: Any, top: int) -> Weights:
     if isinstance(source, Model):
-        source = source.explain(label=label, top=top)  # type: ignore[assignment]
-    elif label is not None:
+        return cast(Weights, source.explain(label=label, top=top))
+    if label is not None:
         raise InputError("These weights are already those of their classes. Pass label to explain instead.")
-    assert isinstance(source, Weights)
     return source
 
 
@@ -63,10 +63,6 @@ def subject_of(found: Weights) -> str:
         return "the classes' scores"
     favours = found.scores[0].favours
     return "the prediction" if favours is None else f'the score of "{style.plain(favours, 24)}"'
-
-
-def _title(opening: str, found: Weights) -> str:
-    return f"{opening} {subject_of(found)}"
 
 
 def _of(shown: int, total: int, what: str) -> str:
@@ -84,7 +80,7 @@ def _of_estimator(ax: "Axes | None", found: Coefficients, top: int) -> "Axes":
     ax, favours = _bars(ax, names, sizes.flat[order].tolist()), found.favours[0]
     title = "Weights" if len(sizes) > 1 or favours is None else f'Weights toward "{style.plain(favours, 24)}"'
     ax.set_title(title + _of(len(order), sizes.size, "in size"))
-    ax.set_xlabel(f"Change in the {found.unit} per {'unit' if found.X is None else 'standard deviation'}")
+    ax.set_xlabel(f"Change in the {found.moved} per {'unit' if found.X is None else 'standard deviation'}")
     return style.finished(ax)
 
 
@@ -101,7 +97,7 @@ def _of_terms(ax: "Axes | None", found: Weights, top: int) -> "Axes":
         _bars(ax, [name for name, _ in shown], [size for _, size in shown]),
         found.scores[0].effects[0],
     )
-    ax.set_title(_title("What moves", found) + _of(len(shown), len(rows), "classes' top weights"))
+    ax.set_title(f"What moves {subject_of(found)}" + _of(len(shown), len(rows), "classes' top weights"))
     ax.set_xlabel(f"Weight, in {style.plain(found.unit, 16)}{measure_of(effect)}")
     return style.finished(ax)
 
@@ -121,10 +117,14 @@ def _gist(effect: Effect) -> str:
     if effect.kind == "category" and effect.terms:
         highest = effect.terms[0].phrase if effect.terms[0].weight > 0 else effect.reference
         return f"highest for {style.plain(highest, 20)}"
+    if effect.kind == "text" and effect.terms and effect.terms[0].weight > 0:
+        return f"highest for {style.plain(effect.terms[0].phrase, 20)}"
+    if effect.kind == "date" and len(effect.terms) > 1:  # Its trend may be the least of it.
+        return ""
     if len(effect.curve) == 2:
         return f"{signed(effect.terms[0].weight)} {style.plain(effect.terms[0].phrase, 16)}"
-    if effect.curve:
-        return f"highest at {max(effect.curve, key=lambda point: point.effect).value:.4g}"
+    if len(effect.curve) > 2:
+        return f"highest at {amount(max(effect.curve, key=lambda point: point.effect).value)}"
     return ""
 
 

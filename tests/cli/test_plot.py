@@ -88,5 +88,5 @@ def test_a_mistake_gets_a_message_and_no_file(run, command, cause):
 def test_a_files_learning_curve_is_that_of_a_pipeline_that_scales_inside_each_sample():
     rows = toy_table("wave", 100, 0)
     found = Lesson(None, None, ("wave", 100), (), (), 0, {}).learning_curve("ridge")
-    expected = sx.learning_curve(make_pipeline(StandardScaler(), sx.Ridge()), rows[["x"]], rows["y"])
+    expected = sx.learning_curve(make_pipeline(StandardScaler(), sx.Ridge()), rows[["x"]], rows["y"], 10)
     np.testing.assert_allclose(found.errors, expected.errors, rtol=1e-6)

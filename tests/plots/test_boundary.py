@@ -151,3 +151,13 @@ def test_the_same_picture_gives_the_same_bytes(tmp_path, name):
         saved.append((tmp_path / name).read_bytes())
     assert saved[0] == saved[1]
     assert saved[0].startswith(b"\x89PNG" if name == "a.png" else b"<?xml")
+
+
+def test_a_plane_stays_in_sight_of_far_points_and_has_no_margin_without_labels():
+    ax = sx.plot.boundary(sx.Hyperplane([-1, 1.5], 3), [[3, 2], [4, 3]])
+    assert [text.get_text() for text in ax.get_legend().texts] == [
+        "negative",
+        "positive",
+        "Boundary",
+        "Normal",
+    ]

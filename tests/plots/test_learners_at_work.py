@@ -46,3 +46,8 @@ def test_best_of_k_follows_separate_searches():
         assert medians[k] == pytest.approx(np.median(errors))
         for end in np.quantile(errors, [0.1, 0.9]):
             assert np.isclose(band, [k, end]).all(axis=1).any()
+
+
+def test_best_of_k_says_when_it_takes_a_sample():
+    X, y = gaussian(0, 60_000, 2)
+    assert sx.plot.best_of_k(X, y, 2, seeds=1).get_title().endswith("on 50,000 of 60,000 rows")

@@ -135,6 +135,6 @@ def overfitting(
         from separatrix.workflow.plot_data import Lesson
 
         options = reading(encoding, decimal, None, sheet) | {"task": task}
-        toy = ("wave", 14) if task == "regression" else ("overlapping", 60)
+        toy = ("wave", 12) if task == "regression" else ("overlapping", 60)
         estimator, X, y, more = Lesson(data, target, toy, columns or (), (), seed, options).overfitting()
         write(sx.plot.overfitting(estimator, X, y, degree, seed=seed, **more))

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from sklearn.utils import resample
 
 from separatrix.core.errors import InputError
 from separatrix.core.progress import report
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_SEEDS, _MOST_STEPS = 1000, 300
+_MOST_ROWS = 50_000  # They pin an error down to half a point.
 
 
 def best_of_k(
@@ -26,6 +28,10 @@ def best_of_k(
     k, seeds = (int(checked_number(name, n, whole=True)) for name, n in (("k", k), ("seeds", seeds)))
     if k < 2 or seeds > _MOST_SEEDS:
         raise InputError(f"The curve needs a k of 2 or more, and at most {_MOST_SEEDS:,} seeds.")
+    title = "The best of k random planes"
+    if np.shape(X)[:1] == np.shape(y)[:1] > (_MOST_ROWS,):
+        title += f", on {_MOST_ROWS:,} of {len(y):,} rows"
+        X, y = resample(X, y, replace=False, n_samples=_MOST_ROWS, random_state=0)
     counts, errors = np.unique(np.geomspace(1, k, _MOST_STEPS).round().astype(int)), []
     for n in range(seeds):
         report(f"Search {n + 1} of {seeds}")
@@ -43,7 +49,7 @@ def best_of_k(
     ax.axhline(
         1 - sizes.max() / sizes.sum(), color=GREY, linestyle=":", label="Always answering the commonest class"
     )
-    ax.set(xscale="log", xlim=(1, k), ylim=(0, None), title="The best of k random planes")
+    ax.set(xscale="log", xlim=(1, k), ylim=(0, None), title=title)
     ax.set(xlabel="k, the number of planes drawn", ylabel="Training error of the best")
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.xaxis.set_minor_formatter("{x:,.0f}" if k < 10 else "")

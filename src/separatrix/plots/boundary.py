@@ -58,9 +58,7 @@ def boundary(
     window.apply(ax)
     marks.key(ax, handles)
     ax.set(xlabel=plain(view.names[0], 50), ylabel=plain(view.names[1], 44))
-    ax.set_title(
-        _title(subject, view, has_labels=y is not None or not isinstance(classifier, Hyperplane)), size=10
-    )
+    ax.set_title(_title(subject, view), size=10)
     finished(ax)
     if is_ours and not view.has_lanes:
         marks.fit_figure(ax, 4.6 if len(subject.labels) <= 20 else 6)
@@ -74,7 +72,7 @@ def _draw_boundary(ax: "Axes", subject: Subject, view: View, window: marks.Windo
     if plane := field.plane():
         field = marks.Field.of(window, plane.score, 2)
     field.shade(ax)
-    handles = [marks.line_key(ax, "Boundary")]
+    handles = [marks.line_key(ax, "Boundary")] if field.has_boundary() else []
     if level := _margin_score(subject):
         distance = f" {amount(level / np.hypot(*plane.weights))}" if plane else ""
         if field.lines(ax, [-level, level], linestyles="--", linewidths=1, gid="margin"):
@@ -89,7 +87,7 @@ def _draw_boundary(ax: "Axes", subject: Subject, view: View, window: marks.Windo
 
 def _margin_score(subject: Subject) -> float | None:
     """An SVM's margin is part of its definition. Any other boundary has one if it separates the rows."""
-    if len(subject.labels) > 2 or not len(subject.truth):
+    if len(subject.labels) > 2 or not (subject.has_labels and len(subject.truth)):
         return None
     if subject.is_svm:
         return 1.0
@@ -103,6 +101,9 @@ def _margin_score(subject: Subject) -> float | None:
 
 def _window(view: View, classifier: Any, n_classes: int) -> marks.Window:
     points = view.points if len(view.points) else _near_the_origin(classifier, view)
+    if isinstance(classifier, Hyperplane) and not view.caption:
+        middle = points.mean(axis=0)[: len(classifier.weights)]
+        points = np.vstack([points, _foot(classifier, middle)])
     if not view.has_lanes:
         is_distance = bool(view.caption) and n_classes == 2  # Then the plane, at 0, belongs in sight.
         return marks.Window.around(np.vstack([points, [0, points[0, 1]]]) if is_distance else points)
@@ -115,14 +116,19 @@ def _window(view: View, classifier: Any, n_classes: int) -> marks.Window:
 
 def _near_the_origin(plane: Hyperplane, view: View) -> Floats:
     """With no rows, show the origin and the part of the plane that is nearest to it."""
-    distance = plane.distance(np.zeros(len(plane.weights)))
-    foot = np.zeros(2) if view.caption else np.resize(-distance * plane.normal, 2)
+    origin = np.zeros(len(plane.weights))
+    foot, distance = np.zeros(2) if view.caption else _foot(plane, origin), plane.distance(origin)
     return np.asarray(foot + 2 * (abs(distance) or 1) * np.array([[-1], [1]]))
 
 
-def _title(subject: Subject, view: View, *, has_labels: bool) -> str:
+def _foot(plane: Hyperplane, point: Floats) -> Floats:
+    """Return the nearest point of the plane, as two coordinates."""
+    return np.resize(point - plane.distance(point) * plane.normal, 2)
+
+
+def _title(subject: Subject, view: View) -> str:
     rows, mistakes = len(subject.truth), int((subject.truth != subject.answers).sum())
-    if not has_labels:
+    if not subject.has_labels:
         head = "A plane and its two sides"
     else:
         head = (

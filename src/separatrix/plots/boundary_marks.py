@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from separatrix.core.hyperplane import Hyperplane
+from separatrix.core.linear import decide
 from separatrix.core.types import Floats, Ints
 from separatrix.plots.style import INK, colour, figure_of, marker, plain
 
@@ -70,6 +71,9 @@ class Field:
         misses = plane.score(self.window.grid(self.side)) - self.scores
         return plane if np.abs(misses).max() <= 1e-5 * np.ptp(self.scores) else None
 
+    def has_boundary(self) -> bool:
+        return bool(np.ptp(decide(self.scores)))
+
     def shade(self, ax: "Axes") -> list[Any]:
         """Tint each class's region, and draw the boundaries."""
         scores = np.column_stack([-self.scores, self.scores]) / 2 if self.scores.ndim == 1 else self.scores
@@ -89,7 +93,8 @@ class Field:
         values, gid = self.scores if values is None else values, style.pop("gid", None)
         if not (crossed := [level for level in levels if values.min() < level < values.max()]):
             return []
-        lines = ax.contour(*self._mesh(values), levels=crossed, **{"colors": INK, "linestyles": "-"} | style)
+        style = {"colors": INK, "linestyles": "-", **style}
+        lines = ax.contour(*self._mesh(values), levels=crossed, **style)
         lines.set(gid=gid, zorder=3)
         return [lines]
 
@@ -151,12 +156,20 @@ def scatter_classes(ax: "Axes", points: Floats, truth: Ints, labels: Sequence[st
 
 def ring(ax: "Axes", points: Floats, size: float, label: str, edge: str = INK, width: float = 0.9) -> Any:
     return ax.scatter(
-        *points.T, s=size, facecolors="none", edgecolors=edge, linewidths=width, label=label, zorder=4
+        points[:, 0],
+        points[:, 1],
+        s=size,
+        facecolors="none",
+        edgecolors=edge,
+        linewidths=width,
+        label=label,
+        zorder=4,
     )
 
 
 def line_key(ax: "Axes", label: str, **style: Any) -> Any:
-    return ax.plot([], [], **{"color": INK, "label": label} | style)[0]
+    style.setdefault("color", INK)
+    return ax.plot([], [], label=label, **style)[0]
 
 
 def normal_key(ax: "Axes", label: str) -> Any:

@@ -35,6 +35,7 @@ class Subject:
     linear: LinearModel | None = None
     space: str = "columns"
     is_svm: bool = False
+    has_labels: bool = True  # Without them, `truth` repeats the answers.
 
 
 def subject_of(classifier: Any, X: Any, y: Any, options: dict[str, Any]) -> Subject:
@@ -60,8 +61,8 @@ def _of_plane(plane: Hyperplane, X: Any, y: Any) -> Subject:
     if y is not None:
         plane.margins(rows, y)  # It refuses labels that name no side.
         truth = (np.asarray(y) == 1).astype(np.intp)
-    subject = Subject(("negative", "positive"), truth, answers, rows)
-    if points := _few_columns(X):
+    subject = Subject(("negative", "positive"), truth, answers, rows, has_labels=y is not None)
+    if points := _few_columns(X if np.ndim(X) == 2 else rows):
         return replace(subject, X=points[0], names=points[1], score=plane.score)
     return replace(subject, linear=LinearModel(plane.weights[None], np.array([plane.bias])))
 

@@ -66,7 +66,8 @@ class Animation:
     def __init__(self, model: Perceptron, subject: Subject, frames: int, ax: "Axes") -> None:
         self.ax, self._updates, self._subject = ax, model.trace_, subject
         self.steps = _spread(len(self._updates), frames)
-        self._rows = thinned(subject.truth, most=1000)
+        causes = [self._updates[step - 1].row for step in self.steps]
+        self._rows = np.union1d(thinned(subject.truth, most=1000), causes)
         self._window = marks.Window.around(subject.X)
         self._moving: list[Any] = []
         self._ring_size = 3.2 * marks.dot_size(len(self._rows))

@@ -14,6 +14,8 @@ from separatrix.workflow.fitting import Candidate, Method
 from separatrix.workflow.learners import DEFAULT_LEARNERS, LEARNERS
 from separatrix.workflow.task import CLASSIFICATION
 
+_SIZES = 10  # Each is half the next, so that even a large file's curve starts where rows are scarce.
+
 
 def learning_curve_of(examples: Examples, learner: str | None, seed: int) -> Curve:
     """Cross-validate one of `train`'s learners at its usual penalty, with features fitted for each sample."""
@@ -23,7 +25,7 @@ def learning_curve_of(examples: Examples, learner: str | None, seed: int) -> Cur
     y, dependence = examples.target.y, examples.dependence
     numbers = np.arange(len(y))[:, None]
     return learning_curve(
-        _OnRowNumbers(method), numbers, y, groups=dependence.groups, time=dependence.times, seed=seed
+        _OnRowNumbers(method), numbers, y, _SIZES, groups=dependence.groups, time=dependence.times, seed=seed
     )
 
 

@@ -119,7 +119,7 @@ def _labels(examples: Examples, positive: str | None = None) -> Labels:
     if positive is None:
         return np.asarray(labels[target.y])
     chosen = target.output.index_of(positive, "--positive")
-    return np.where(target.y == chosen, labels[chosen], f"not {labels[chosen]}")
+    return np.where(target.y == chosen, f"positive: {labels[chosen]}", "negative: the rest")
 
 
 def _features(examples: Examples) -> Data:

@@ -34,3 +34,9 @@ def test_regression_and_results_on_arrays():
     compared = text_of(sx.compare({MARKUP: sx.RidgeClassifier(), "broken": sx.LinearSVC(C=-1)}, X, y, cv=3))
     assert MARKUP in compared
     assert "broken failed" in compared
+
+
+def test_standard_errors_are_a_table():
+    model = sx.train(houses().rename({"area": MARKUP}), "price", learner="least-squares", inference=True)
+    [term] = [term for term in model.summary["inference"]["terms"] if term["name"] == MARKUP]
+    assert f"{MARKUP} {term['coef']:.4g} {term['standard_error']:.4g}" in text_of(model.inference)

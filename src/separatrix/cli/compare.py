@@ -66,5 +66,7 @@ def compare(
         print(json.dumps({**result, "notes": notes}))
     else:
         from separatrix.cli.comparison_report import show_comparison
+        from separatrix.cli.console import tell_of_report
 
         show_comparison(result, data)
+        tell_of_report(report)

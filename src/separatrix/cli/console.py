@@ -15,7 +15,6 @@ _STYLES = {
     "": "",
     "strong": "bold",
     "code": "bold",
-    "faint": "dim",
     "caution": "yellow",
     "good": "green",
     "best": "bold green",
@@ -36,6 +35,11 @@ def show(*blocks: Block) -> None:
             heading = [[text(word, "dim") for word in block.heading]] if block.heading else []
             right = [number for number, side in enumerate(block.sides) if side == ">"]
             show_grid([*heading, *([*map(styled, row)] for row in block.rows)], right)
+
+
+def tell_of_report(path: str | None) -> None:
+    if path is not None:
+        say("Wrote the report to ", text(path, "bold"))
 
 
 def styled(piece: Piece) -> Text:

@@ -38,11 +38,11 @@ def evaluate(
     if as_json:
         print(json.dumps({**result, "notes": notes}))
     else:
-        _show(result, model, data)
+        _show(result, model, data, report)
 
 
-def _show(result: dict[str, Any], model: str, data: str) -> None:
-    from separatrix.cli.console import say, show
+def _show(result: dict[str, Any], model: str, data: str, report: str | None) -> None:
+    from separatrix.cli.console import say, show, tell_of_report
     from separatrix.cli.metrics_report import metrics_lines
     from separatrix.model.account.data import name_of
     from separatrix.model.account.metrics import doubts, what_was_tested
@@ -50,3 +50,4 @@ def _show(result: dict[str, Any], model: str, data: str) -> None:
     show(what_was_tested(result, name_of(model), name_of(data)), *doubts(result))
     for line in metrics_lines(result, training=result):
         say(line)
+    tell_of_report(report)

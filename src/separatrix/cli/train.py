@@ -121,6 +121,8 @@ def train(
     if as_json:
         print(json.dumps({**model.summary, "notes": notes}))
     else:
+        from separatrix.cli.console import tell_of_report
         from separatrix.cli.reports import show_training
 
         show_training(model.summary, model.inference, data, output)
+        tell_of_report(report)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-Tone = Literal["", "strong", "code", "faint", "caution", "good", "best", "number", "category", "date", "text"]
+Tone = Literal["", "strong", "code", "caution", "good", "best", "number", "category", "date", "text"]
 
 
 class Words(NamedTuple):

@@ -46,7 +46,7 @@ def _add_row(parent: Element, tag: str, cells: Sequence[Piece], sides: str) -> N
 
 def _add_words(parent: Element, pieces: Iterable[Piece]) -> None:
     for text, tone in map(as_words, pieces):
-        marks = {"class": tone} if tone else {}
+        marks: dict[str, str] = {"class": tone} if tone else {}
         if "$" in text or "\\" in text:  # Or a notebook would set what lies between two as mathematics.
             marks["class"] = f"{tone} tex2jax_ignore mathjax_ignore".lstrip()
         SubElement(parent, _TAGS.get(tone, "span"), marks).text = printable(text)

@@ -7,6 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from scipy import special
 
+from separatrix.core.blocks import Block, Grid, Line
+from separatrix.core.markup import as_html
 from separatrix.core.types import Floats
 
 INTERCEPT = "(intercept)"
@@ -103,10 +105,22 @@ class Inference:
             f"{self._title(outcome)}\n{self._table(terms)}"
             for outcome, terms in zip(self.outcomes, self._terms(), strict=True)
         ]
+        return "\n\n".join(tables + self._remarks())
+
+    def blocks(self) -> list[Block]:
+        """Return what `str` says, yet to be laid out."""
+        blocks: list[Block] = []
+        for outcome, terms in zip(self.outcomes, self._terms(), strict=True):
+            heading, *rows = self._cells(terms)
+            blocks += [Line(self._title(outcome)), Grid(rows, "<".ljust(len(heading), ">"), heading)]
+        return [*blocks, *map(Line, self._remarks())]
+
+    def _repr_html_(self) -> str:
+        return as_html(self.blocks())
+
+    def _remarks(self) -> list[str]:
         aliased = f"Aliased with earlier columns or the intercept, and left out: {_listed(self.aliased)}."
-        return "\n\n".join(
-            tables + [aliased] * bool(self.aliased) + [str(self.separation)] * bool(self.separation)
-        )
+        return [aliased] * bool(self.aliased) + [str(self.separation)] * bool(self.separation)
 
     def _as_odds(self, log_odds: Floats) -> Floats | None:
         with np.errstate(over="ignore"):
@@ -139,7 +153,7 @@ class Inference:
         freedom = f"{self.degrees_of_freedom:,.12g} degrees of freedom"
         return f"Least squares{target} on {self.rows:,.12g} rows, with {freedom}"
 
-    def _table(self, terms: list[dict[str, Any]]) -> str:
+    def _cells(self, terms: list[dict[str, Any]]) -> list[list[str]]:
         has_odds, ends = self.kind == "logistic", [f"{100 * self.level:g}% low", "high"]
         lines = [["", "coef", "std err", "z" if has_odds else "t", "p", *ends]]
         lines[0] += ["odds ratio", *ends] * has_odds
@@ -154,6 +168,10 @@ class Inference:
             if has_odds:
                 numbers += [term["odds_ratio"], *term["odds_ratio_interval"]]
             lines.append([term["name"], *("" if number is None else f"{number:.4g}" for number in numbers)])
+        return lines
+
+    def _table(self, terms: list[dict[str, Any]]) -> str:
+        lines = self._cells(terms)
         first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
         return "\n".join(
             "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip() for name, *cells in lines

@@ -55,7 +55,7 @@ def figures(
     if is_regression:
         found.append(("MAE", amount(result["mae"]), "the mean size of a miss"))
     else:
-        found += _cost_figures(result) + _score_figures(result)
+        found += cost_figures(result) + _score_figures(result)
     rows: list[Sequence[Piece]] = [*found]
     if with_error:
         rows[0] = [Words(cell, "strong") for cell in found[0]]
@@ -119,7 +119,7 @@ def commonest_mistakes(result: Result) -> Grid:
     return Grid(rows, "><", ("Rows", "Commonest mistakes"))
 
 
-def _cost_figures(result: Result) -> list[Row]:
+def cost_figures(result: Result) -> list[Row]:
     if "mean_cost" not in result:
         return []
     constant = f"always answering {quoted(result['cheapest_class'])}, the cheaper constant answer"

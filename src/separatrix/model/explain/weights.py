@@ -121,7 +121,7 @@ class Weights:
             (f"{shortened(str(s.favours))}:", "; ".join(s.signs[:_SIGNS_OF_A_CLASS])) for s in self.scores
         ]
         blocks += [Line(), Line("What most favours each class:"), Grid(rows, "<<")]
-        return [*blocks, Line(), Line("--class shows one in full.")]
+        return [*blocks, Line(), Line("explain --class shows one in full.")]
 
     def _other_columns(self) -> list[Block]:
         hidden = len(self.spreads) - self.most_columns

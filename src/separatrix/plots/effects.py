@@ -142,4 +142,4 @@ def _dots(ax: "Axes", panel: _Panel, found: Weights) -> None:
     ax.locator_params(axis="x", nbins=5)
     ax.set_title(style.plain(effect.column, 30) + cut, size=10)
     against = ", against the average" if effect.kind == "date" else measure_of(effect)
-    ax.set_xlabel(f"In {style.plain(found.unit, 14)}{against}", size=9)
+    ax.set_xlabel(f"Effect, in {style.plain(found.unit, 12)}{against}", size=9)

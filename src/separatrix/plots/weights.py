@@ -104,8 +104,10 @@ def _of_terms(ax: "Axes | None", found: Weights, top: int) -> "Axes":
 
 def measure_of(effect: Effect) -> str:
     if effect.reference is not None:
-        return f", against {style.plain(effect.reference, 18)}"
-    return {"text": " per unit of TF-IDF", "indices": " per unit"}.get(effect.kind, "")
+        return f", against {style.plain(effect.reference, 14)}"
+    if effect.kind == "text":
+        return " per unit of TF-IDF"
+    return " per unit" * any(term.phrase.startswith("per unit") for term in effect.terms)
 
 
 def _paired(label: Any, name: str) -> str:

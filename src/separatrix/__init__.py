@@ -117,7 +117,7 @@ _HOMES = {
     "variation": "evaluation.variation",
 }
 _MODULES = ("boolean", "plot")
-__all__ = [*_HOMES, *_MODULES]
+__all__ = [*_HOMES, "boolean"]  # Not `plot`, or `import *` and `help` would need Matplotlib.
 
 
 def __getattr__(name: str) -> Any:

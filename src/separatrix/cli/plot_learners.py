@@ -130,7 +130,7 @@ def overfitting(
     decimal: Decimal = None,
     sheet: Sheet = None,
 ) -> None:
-    """A line against a flexible curve, with the training and test error of each."""
+    """A line against a flexible curve, with their errors."""
     with drawing(output, data) as write:
         from separatrix.workflow.plot_data import Lesson
 

@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from separatrix.io.notes import DataWarning as DataWarning
     from separatrix.model.model import Model as Model
     from separatrix.model.model import load as load
+    from separatrix.plots.report import report as report
     from separatrix.workflow.compare import compare as compare
     from separatrix.workflow.training import train as train
 
@@ -111,6 +112,7 @@ _HOMES = {
     "learning_curve": "evaluation.curves",
     "load": "model.model",
     "read_libsvm": "io.libsvm",
+    "report": "plots.report",
     "separability": "discrete.separability",
     "train": "workflow.training",
     "trials": "evaluation.trials",

@@ -119,7 +119,8 @@ _HOMES = {
     "variation": "evaluation.variation",
 }
 _MODULES = ("boolean", "plot")
-__all__ = [*_HOMES, "boolean"]  # Not `plot`, or `import *` and `help` would need Matplotlib.
+# With `plot` or `report` here, `import *` and `help` would need Matplotlib.
+__all__ = sorted({*_HOMES, "boolean"} - {"report"})
 
 
 def __getattr__(name: str) -> Any:

@@ -57,7 +57,7 @@ class BoxSearch:
         while boxes := self._pop(_BOXES_PER_TURN * self._n_threads):
             progress.report("searching all planes")
             shares = [np.array(boxes[k :: self._n_threads]) for k in range(min(len(boxes), self._n_threads))]
-            unsettled = []
+            unsettled: list[Floats] = []
             for left, errors, plane in run_parts(partial(self._explore, self.cutoff), shares):
                 unsettled.extend(left)
                 self._offer(plane, errors)

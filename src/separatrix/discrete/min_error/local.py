@@ -56,7 +56,7 @@ class LocalSearch:
             weights = shares * rng.exponential(size=len(shares)) if shaken and stage < 2 else shares
             options = {"maxiter": 20, "maxcor": 5, "gtol": 1e-12}
             step = np.zeros(self.basis.shape[1])
-            step = minimize(loss, step, (plane, weights), "L-BFGS-B", jac=True, options=options).x  # type: ignore[call-overload]
+            step = minimize(loss, step, (plane, weights), "L-BFGS-B", jac=True, options=options).x
             plane = plane + self.basis @ step
             best.offer_direction(plane)
         return plane

@@ -24,7 +24,7 @@ ROWS_PER_UNKNOWN = 16
 _MOST_ROWS_PER_UNKNOWN = 2000
 _FEWEST_ROWS = 1000
 _BLOCK_THRIFT = 2
-_WIDE_SHARE = 0.01
+WIDE_SHARE = 0.01
 
 
 class Option(NamedTuple):
@@ -56,7 +56,7 @@ def menu(hessian: Hessian, step_cost: float) -> list[Option]:
     few = max(ROWS_PER_UNKNOWN * width, _FEWEST_ROWS) if objective.penalty.strength else matrix.n_rows
     # With fewer rows than columns, most directions have the penalty's curvature alone. Scaling every
     # column in full would scatter that one eigenvalue.
-    share = _WIDE_SHARE if n_curved < width else 1.0
+    share = WIDE_SHARE if n_curved < width else 1.0
 
     def diagonal(_: FloatType) -> Preconditioner:
         return Diagonal(objective, hessian.sampler.draw(traces, few, traces / n_planes), share)

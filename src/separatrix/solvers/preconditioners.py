@@ -10,6 +10,7 @@ from separatrix.matrix.base import Sample, Units
 from separatrix.objectives.hessian import Hessian
 from separatrix.objectives.losses import CoupledLoss
 from separatrix.objectives.objective import Objective
+from separatrix.objectives.penalty import Penalty
 from separatrix.solvers.cholesky import Cholesky
 
 FloatType = type[np.floating[Any]]
@@ -31,11 +32,14 @@ class Diagonal:
 
     def __init__(self, objective: Objective, sample: Sample, share: float = 1.0) -> None:
         """Only a `share` of the columns' curvature is counted beside the penalty."""
-        self._penalty = penalty = objective.penalty
         total, n_columns = float(sample.weights.sum()), objective.matrix.n_columns
         mean, squares = objective.matrix.moments(sample) if total else np.zeros((2, n_columns))
+        self._set_units(objective.penalty, total, mean, squares, share)
+
+    def _set_units(self, penalty: Penalty, total: float, mean: Floats, squares: Floats, share: float) -> None:
+        self._penalty, n_columns = penalty, len(mean)
         if not penalty.has_free_bias:
-            squares += total * mean**2
+            squares = squares + total * mean**2
             mean = np.zeros(n_columns)
         diagonal = np.empty(n_columns + 1)
         diagonal[:-1] = share * squares + penalty.strength

@@ -15,21 +15,21 @@ from separatrix.solvers.least_squares.small import ROUNDING, Aliasing, damped, s
 _BLOCK_ROWS = 2048
 
 
-class Triangle:
+class Factor:
     """A few rows that stand for all: ‖factor @ w − targets‖² is the problem's loss, less a constant."""
 
-    def __init__(self, problem: Problem) -> None:
-        centre = problem.moments(problem.sample)[0]
-        whole, width = _triangle(problem, centre), len(centre)
-        self.means, self.target_means = centre, problem.target_means
-        if problem.has_bias:
+    def __init__(self, whole: Floats, centre: Floats, target_centre: Floats, total: float) -> None:
+        """`whole` is from `triangle_about` these centres, and `total` is its rows' weight."""
+        width = len(centre)
+        self.means, self.target_means = centre, target_centre
+        if whole.shape[1] > width + len(target_centre):
             # The ones come first, so the first row holds what rounding left of the means.
             offsets, whole = whole[0, 1:] / whole[0, 0], whole[1:, 1:]
             self.means, self.target_means = centre + offsets[:width], self.target_means + offsets[width:]
         self.factor, self.targets = whole[:width, :width], whole[:width, width:]
         # Rounding errors are relative to a column's size before centring. `hypot` cannot underflow.
         norms = np.hypot.reduce(self.factor, axis=0, initial=0)
-        self.sizes = np.hypot(norms, np.sqrt(problem.total) * self.means)
+        self.sizes = np.hypot(norms, np.sqrt(total) * self.means)
         self.factor[:, norms <= ROUNDING * self.sizes] = 0
         self.sizes[self.sizes == 0] = 1
 
@@ -66,8 +66,19 @@ class Triangle:
         return factor[:rank], rotation[:, :rank].T @ self.targets, order
 
 
+class Triangle(Factor):
+    """The factor of a problem in memory."""
+
+    def __init__(self, problem: Problem) -> None:
+        centres = problem.moments(problem.sample)[0], problem.target_means
+        super().__init__(triangle_about(problem, *centres), *centres, problem.total)
+
+
 def by_qr(problem: Problem, alphas: Floats, *, positive: bool = False) -> Answer:
-    triangle = Triangle(problem)
+    return from_triangle(Triangle(problem), alphas, positive=positive)
+
+
+def from_triangle(triangle: Factor, alphas: Floats, *, positive: bool) -> Answer:
     slopes = np.empty((len(triangle.means), len(alphas)))
     for alpha, targets in by_alpha(alphas):
         slopes[:, targets] = (triangle.positive_slopes if positive else triangle.slopes)(alpha, targets)
@@ -77,15 +88,15 @@ def by_qr(problem: Problem, alphas: Floats, *, positive: bool = False) -> Answer
     return Answer(solutions, "qr", len(triangle.aliasing.kept), lambda: linalg.svdvals(triangle.factor))
 
 
-def _triangle(problem: Problem, centre: Floats) -> Floats:
-    """Return R of the weighted [ones, X − centre, targets − their means]; with no bias, of the last two."""
+def triangle_about(problem: Problem, centre: Floats, target_centre: Floats) -> Floats:
+    """Return R of the weighted [ones, X − centre, targets − theirs]; with no bias, of the last two."""
     (rows, weights), matrix = problem.sample, problem.matrix
     roots, units = np.sqrt(weights), Units(centre, np.ones(len(centre) + 1))
 
     def piece(block: slice) -> Floats:
         progress.report(f"factoring row {block.start + 1:,} of {len(rows):,}")
         dense = matrix.standardised(Sample(rows[block], roots[block]), units, np.float64)
-        targets = (problem.targets[rows[block]] - problem.target_means) * roots[block, None]
+        targets = (problem.targets[rows[block]] - target_centre) * roots[block, None]
         return np.hstack([dense[:, -1:]] * problem.has_bias + [dense[:, :-1], targets])
 
     def part_triangle(part: slice) -> Floats:

@@ -30,6 +30,24 @@ class Sums(NamedTuple):
         """The columns' norms before centring, which is what their rounding errors are relative to."""
         return np.asarray(np.sqrt(np.maximum(self.gram.diagonal(), 0) + self.total * self.means**2))
 
+    def merged(self, other: "Sums") -> "Sums":
+        """Return the sums of both sets of rows. Only squares are added, so nothing cancels."""
+        total = self.total + other.total
+        share, gaps = other.total / total, other.means - self.means
+        weight, target_gaps = self.total * share, other.target_means - self.target_means
+        gram = np.outer(weight * gaps, gaps)
+        gram += self.gram
+        gram += other.gram
+        return Sums(
+            total,
+            self.means + share * gaps,
+            self.target_means + share * target_gaps,
+            gram,
+            self.cross + other.cross + np.outer(weight * gaps, target_gaps),
+            self.target_squares + other.target_squares + weight * target_gaps**2,
+            max(self.precision, other.precision),
+        )
+
 
 def gather(problem: Problem, dtype: type[np.floating[Any]] = np.float64) -> Sums:
     """Read X twice: for its Gram matrix, in the given precision, and for its products with the targets."""

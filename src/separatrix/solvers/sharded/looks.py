@@ -1,0 +1,130 @@
+"""What a round asks of each piece, and what comes back. Pieces know the loss, and nothing of the penalty."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from separatrix.core.types import Floats
+from separatrix.matrix.base import Units
+from separatrix.objectives.duality import loss_and_mismatch
+from separatrix.objectives.hessian import Hessian
+from separatrix.objectives.iterate import Iterate
+from separatrix.objectives.losses import EVERY_ROW
+from separatrix.objectives.objective import Objective
+from separatrix.objectives.sampling import Sampler
+from separatrix.solvers.sharded.curvature import Curvature, Form, curvatures
+from separatrix.solvers.sharded.pieces import Rows
+
+ObjectiveOf = Callable[[Rows, int], Objective]
+
+_FEWEST_ROWS = 200
+
+
+class Draw(NamedTuple):
+    """A piece's part of `count` rows is its share of all rows, or of all curvature if that is more."""
+
+    form: Form
+    count: float
+    n_rows: int
+    trace: float
+
+
+class Look(NamedTuple):
+    """The loss and its gradient at `plane` are always wanted."""
+
+    plane: Floats
+    draw: Draw | None
+    step: Floats | None = None
+    offsets: tuple[float, ...] = ()  # Slopes along the step are wanted at plane + offset × step.
+    certifies: bool = False  # The duals that the step predicted, from plane − step, are wanted.
+    wants_margin: bool = False
+
+
+class Duals(NamedTuple):
+    """Sums over the duals that a Newton step predicts."""
+
+    mismatch: float
+    row_sum: Floats
+    n_doubtful: int  # Rows whose curvature may end near the step, and so hide what is left to gain.
+
+
+class Sight(NamedTuple):
+    loss: float
+    gradient: Floats
+    trace: float
+    n_curved: int
+    least_margin: float
+    slopes: Floats
+    curvatures: list[Curvature]
+    duals: Duals | None
+
+    def merged(self, other: "Sight") -> "Sight":
+        duals = None
+        if self.duals and other.duals:
+            duals = Duals(*(mine + theirs for mine, theirs in zip(self.duals, other.duals, strict=True)))  # type: ignore[arg-type,operator]
+        return Sight(
+            self.loss + other.loss,
+            self.gradient + other.gradient,
+            self.trace + other.trace,
+            self.n_curved + other.n_curved,
+            min(self.least_margin, other.least_margin),
+            self.slopes + other.slopes,
+            list(map(Curvature.merged, self.curvatures, other.curvatures)),
+            duals,
+        )
+
+
+def see(objective_of: ObjectiveOf, units: Units | None, looks: dict[int, Look], rows: Rows) -> list[Sight]:
+    """Answer each problem's look. The whole data's `units` spare a pass, and say which rows are rare."""
+    sampler = Sampler(objective_of(rows, next(iter(looks))))
+    if units:
+        sampler.units = units
+    return [_sight(objective_of(rows, problem), sampler, look) for problem, look in looks.items()]
+
+
+def merge_sights(left: list[Sight], right: list[Sight]) -> list[Sight]:
+    return list(map(Sight.merged, left, right))
+
+
+def _sight(objective: Objective, sampler: Sampler, look: Look) -> Sight:
+    iterate = Iterate(objective, look.plane)
+    hessian, trace = Hessian(iterate, sampler), float(iterate.traces.sum())
+    sums, slopes, duals = [], np.zeros(0), None
+    if (draw := look.draw) is not None:
+        share = max(objective.matrix.n_rows / draw.n_rows, min(trace / (draw.trace or np.inf), 1))
+        sums = curvatures(hessian, draw.form, max(share * draw.count, _FEWEST_ROWS))
+    if look.step is not None:
+        change = objective.matrix.times(look.step)
+        slopes = np.array([_slope(iterate, change, offset) for offset in look.offsets])
+        duals = _duals(iterate, change) if look.certifies else None
+    margin = iterate.least_margin(above=0) if look.wants_margin else 0.0
+    return Sight(iterate.value, iterate.gradient, trace, hessian.n_curved, margin, slopes, sums, duals)
+
+
+def _slope(iterate: Iterate, change: Floats, offset: float) -> float:
+    objective = iterate.objective
+
+    def block_sum(rows: slice) -> float:
+        slopes = objective.loss.terms(iterate.scores_of(rows) + offset * change[rows], rows).slopes
+        return float(np.sum(objective.weights[rows] @ (slopes * change[rows])))
+
+    return float(objective.sum_blocks(block_sum))
+
+
+def _duals(iterate: Iterate, change: Floats) -> Duals:
+    objective, loss = iterate.objective, iterate.objective.loss
+    before = iterate.scores_of(EVERY_ROW) - change
+    duals = np.empty_like(before)
+
+    def predict(rows: slice) -> int:
+        _, slopes, curvature = loss.terms(before[rows], rows)
+        move = loss.curve(curvature, change[rows])
+        duals[rows] = loss.feasible(slopes + move, rows)
+        further = slopes + 2 * move  # A step from a sample may be a little short.
+        outside = (loss.feasible(further, rows) != further).reshape(len(move), -1).any(axis=1)
+        return int(np.count_nonzero(outside & (objective.weights[rows] > 0)))
+
+    n_doubtful = objective.sum_blocks(predict)
+    mismatch = float(loss_and_mismatch(objective, before.__getitem__, duals)[1])
+    return Duals(mismatch, objective.row_sum(duals), n_doubtful)

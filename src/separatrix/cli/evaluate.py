@@ -3,42 +3,55 @@
 import json
 from typing import Any
 
-from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, ModelFile, Report, Sheet
+from separatrix.cli.options import (
+    DataFiles,
+    DateOrder,
+    Decimal,
+    Encoding,
+    Json,
+    Memory,
+    ModelFile,
+    Report,
+    Sheet,
+)
 from separatrix.cli.status import working
 
 
 def evaluate(
     model: ModelFile,
-    data: DataFile,
+    data: DataFiles,
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
     date_order: DateOrder = None,
     sheet: Sheet = None,
+    memory: Memory = None,
     report: Report = None,
     as_json: Json = False,
 ) -> None:
     """Measure a saved model's test error on labelled rows that it did not learn from."""
     with working() as notes:
+        from separatrix.io.several import files_of, name_of_all
         from separatrix.model.account.metrics import beside_training
         from separatrix.model.model import load
 
+        files = files_of(data)
+        name = name_of_all(files)
         if report is not None:
             from separatrix.plots.report import pages
 
-            pages.check_destination(report, data, model)
+            pages.check_destination(report, *files, model)
         loaded = load(model)
-        rows = loaded.scored_rows(
-            data, encoding=encoding, decimal=decimal, date_order=date_order, sheet=sheet
+        judge = loaded.judge(
+            files, encoding=encoding, decimal=decimal, date_order=date_order, sheet=sheet, memory=memory
         )
-        judged = loaded.output.judge(rows.truth, rows.answers, rows.scores, link=rows.link)
-        result = {"task": loaded.task, **beside_training(judged.to_dict(), loaded.summary)}
+        result = {"task": loaded.task, **beside_training(judge.result().to_dict(), loaded.summary)}
     if report is not None:
         with working():
-            pages.of_evaluation(loaded, rows, model, data, notes).write(report)
+            pages.of_evaluation(loaded, judge.rows(), model, name, notes).write(report)
     if as_json:
         print(json.dumps({**result, "notes": notes}))
     else:
-        _show(result, model, data, report)
+        _show(result, model, name, report)
 
 
 def _show(result: dict[str, Any], model: str, data: str, report: str | None) -> None:

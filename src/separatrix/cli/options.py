@@ -11,6 +11,18 @@ DataFile = Annotated[
         help="A table (CSV, TSV, JSON Lines, Parquet, Excel), a LIBSVM file, a folder, or - for stdin.",
     ),
 ]
+DataFiles = Annotated[
+    list[str],
+    Argument(
+        metavar="DATA...",
+        help="Tables (CSV, TSV, JSON Lines, Parquet, Excel) or LIBSVM files, a pattern for them, a folder, "
+        "or - for stdin.",
+    ),
+]
+Memory = Annotated[
+    str | None,
+    Option(metavar="SIZE", help="Stream DATA within this much memory, such as 1GB. With all, never stream."),
+]
 ModelFile = Annotated[str, Argument(metavar="MODEL", help="A model that `train -o` saved.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 Report = Annotated[

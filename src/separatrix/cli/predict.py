@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, ModelFile, Sheet
+from separatrix.cli.options import DataFiles, DateOrder, Decimal, Encoding, Json, Memory, ModelFile, Sheet
 from separatrix.cli.status import working
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def predict(
     model: ModelFile,
-    data: DataFile,
+    data: DataFiles,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="CSV", help="Write here instead of to stdout.")
     ] = None,
@@ -32,6 +32,7 @@ def predict(
     decimal: Decimal = None,
     date_order: DateOrder = None,
     sheet: Sheet = None,
+    memory: Memory = None,
     as_json: Json = False,
 ) -> None:
     """Write a prediction for each row, as CSV."""
@@ -40,17 +41,19 @@ def predict(
         from separatrix.io.atomic import check_output
         from separatrix.io.csv_output import print_csv, save_csv
         from separatrix.io.notes import note
+        from separatrix.io.several import files_of
         from separatrix.io.spool import Spool
         from separatrix.model.costs import rule_in_words
         from separatrix.model.model import load
 
+        files = files_of(data)
         if output is not None:
-            check_output(output, model, data)
+            check_output(output, model, *files)
         loaded = load(model)
         reading = {"encoding": encoding, "decimal": decimal, "date_order": date_order, "sheet": sheet}
         spool = Spool()
         answers = spool.counting(
-            loaded.predict_batches(data, keep or (), reasons=reasons, top=top, **reading)
+            loaded.predict_batches(files, keep or (), reasons=reasons, top=top, memory=memory, **reading)
         )
         if output is None:  # A fault in the last row must leave nothing on stdout.
             spool.hold(answers)

@@ -8,12 +8,12 @@ from typer import Option
 
 from separatrix.cli import data_options as reading
 from separatrix.cli import learner_options as learning
-from separatrix.cli.options import DataFile, DateOrder, Decimal, Encoding, Json, Report, Sheet
+from separatrix.cli.options import DataFiles, DateOrder, Decimal, Encoding, Json, Memory, Report, Sheet
 from separatrix.cli.status import working
 
 
 def train(
-    data: DataFile,
+    data: DataFiles,
     target: reading.Target = None,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="MODEL", help="Save the model here.")
@@ -55,6 +55,10 @@ def train(
     decimal: Decimal = None,
     date_order: DateOrder = None,
     sheet: Sheet = None,
+    memory: Memory = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Have this Dask cluster's workers read and hold DATA.")
+    ] = None,
     report: Report = None,
     as_json: Json = False,
 ) -> None:
@@ -77,18 +81,21 @@ def train(
     }
     with working() as notes:
         from separatrix.io.atomic import check_output
+        from separatrix.io.several import files_of, name_of_all
         from separatrix.workflow import training
         from separatrix.workflow.request import LeftOutWarning
 
         warnings.simplefilter("ignore", LeftOutWarning)  # The report shows every column's role.
+        files = files_of(data)
+        name = name_of_all(files)
         if output is not None:
-            check_output(output, data)
+            check_output(output, *files)
         if report is not None:
             from separatrix.plots.report import pages
 
-            pages.check_destination(report, data, output)
+            pages.check_destination(report, *files, output)
         model = training.train(
-            data,
+            files,
             target,
             learner=learner,
             task=task,
@@ -111,18 +118,20 @@ def train(
             decimal=decimal,
             date_order=date_order,
             sheet=sheet,
+            memory=memory,
+            scheduler=scheduler,
             **{name: value for name, value in options.items() if value is not None},
         )
         if output is not None:
             model.save(output)
     if report is not None:
         with working():
-            pages.of_training(model, data, notes).write(report)
+            pages.of_training(model, name, notes).write(report)
     if as_json:
         print(json.dumps({**model.summary, "notes": notes}))
     else:
         from separatrix.cli.console import tell_of_report
         from separatrix.cli.reports import show_training
 
-        show_training(model.summary, model.inference, data, output)
+        show_training(model.summary, model.inference, name, output)
         tell_of_report(report)

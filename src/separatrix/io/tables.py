@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,16 +20,19 @@ from separatrix.io.files import (
     PathLike,
     can_read_again,
     compression_suffix,
+    is_plain_file,
     name_of,
     open_binary,
 )
 from separatrix.io.frames import read_frame
 from separatrix.io.json_lines import read_json_lines
 from separatrix.io.notes import quoted
+from separatrix.io.several import JoinedTable, files_of, name_of_all
 from separatrix.io.table import Table
 from separatrix.io.written_numbers import DecimalMark
 
-# A path, "-" for standard input, a Polars, pandas or Arrow table, a dict of columns, or a list of dicts.
+# A path, a pattern or a list of them, "-" for standard input, a Polars, pandas or Arrow table, a dict of
+# columns, or a list of dicts.
 Source: TypeAlias = Any
 
 _DECIMAL_MARKS: dict[str | None, DecimalMark | None] = {None: None, "point": ".", "comma": ","}
@@ -64,8 +68,13 @@ def is_path(source: Source) -> bool:
 
 def read_table(source: Source, expected_names: Collection[str] | None, options: ReadOptions) -> Table:
     """Read a table. The names that it should hold, or None for no header, help to find a file's layout."""
-    [table] = _read(source, expected_names, options, whole=True)
-    return table
+    if isinstance(source, Table):
+        return source
+    files = files_of(source)
+    tables = [
+        table for each in files or [source] for table in _read(each, expected_names, options, whole=True)
+    ]
+    return JoinedTable.of(tables, name_of_all(files)) if len(tables) > 1 else tables[0]
 
 
 def read_batches(
@@ -76,6 +85,14 @@ def read_batches(
     A small file, a workbook and a table in memory are one batch.
     """
     return _read(source, expected_names, options, whole=not (is_path(source) and can_read_again(source)))
+
+
+def is_read_whole(path: PathLike) -> bool:
+    if not can_read_again(path) or (kind := _kind_of(path)) == "workbook":
+        return True
+    with open_binary(path) as stream:
+        is_array = stream.read(1000).removeprefix(BOM_UTF8).lstrip().startswith(b"[")
+    return is_array if kind == "JSON" else kind is not None and not is_plain_file(path)
 
 
 def _read(

@@ -146,11 +146,14 @@ class Classes:
         probabilities: Floats | None = None,
         *,
         link: Link | None = None,
+        weights: Floats | None = None,
     ) -> Evaluation:
         """Set answers against the truth. A `link` gives the probabilities of the scores and the threshold."""
         if link and scores is not None and probabilities is None:
             probabilities = link(scores)
-        result = Evaluation.of(truth, decided, self.labels, scores, probabilities, positive=self.positive)
+        result = Evaluation.of(
+            truth, decided, self.labels, scores, probabilities, weights=weights, positive=self.positive
+        )
         if self.cost is None:
             return result
         rule = self.cost, self.threshold or 0.0, self.threshold_probability(link)
@@ -171,19 +174,28 @@ class Classes:
 
     def read(self, table: Table, column: str) -> tuple[Bools, Ints]:
         """Return which rows have a label, and the class of each of those, or UNSEEN. Tell of the others."""
+        labelled, codes, strangers = self.find(table, column)
+        table.tell_of_unlabelled(column, labelled)
+        if strangers:
+            rows = int(np.count_nonzero(codes[labelled] == UNSEEN))
+            self.tell_of_strangers(table.source, strangers, rows, int(labelled.sum()))
+        return labelled, codes[labelled]
+
+    def find(self, table: Table, column: str) -> tuple[Bools, Ints, list[str]]:
+        """Return which rows have a label, every row's class or UNSEEN, and the labels that are no class."""
         found = Categories.of(table.cells(column), self.match_case, _label_key)
         codes = found.positions_in(self._keys())
         are_labels = np.array([_is_label(group[0], table.labels_are_names) for group in found.spellings])
         labelled = (codes != UNSEEN) | are_labels[found.codes]
-        table.tell_of_unlabelled(column, labelled)
-        if (strangers := labelled & (codes == UNSEEN)).any():
-            names = [quoted(found.spellings[code][0]) for code in np.unique(found.codes[strangers])]
-            known = listed([quoted(label) for label in self.labels])
-            problem = f"{table.source}: the model knows the labels {known}, but not {listed(names)}."
-            if strangers.sum() == labelled.sum():
-                raise InputError(f"{problem} Spell the labels as the training data does.")
-            note(f"{problem} Counted {counted(int(strangers.sum()), 'such row')} as wrong.")
-        return labelled, codes[labelled]
+        strangers = np.unique(found.codes[labelled & (codes == UNSEEN)])
+        return labelled, codes, [found.spellings[code][0] for code in strangers]
+
+    def tell_of_strangers(self, source: str, names: list[str], rows: int, labelled_rows: int) -> None:
+        known, unknown = (listed([quoted(label) for label in each]) for each in (self.labels, names))
+        problem = f"{source}: the model knows the labels {known}, but not {unknown}."
+        if rows == labelled_rows:
+            raise InputError(f"{problem} Spell the labels as the training data does.")
+        note(f"{problem} Counted {counted(rows, 'such row')} as wrong.")
 
     @property
     def positive_index(self) -> int:

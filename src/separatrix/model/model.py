@@ -18,6 +18,9 @@ from separatrix.features.functions import Function
 from separatrix.io.atomic import check_output
 from separatrix.io.files import PathLike
 from separatrix.io.folders import FILE_COLUMN
+from separatrix.io.liblinear import is_liblinear_model
+from separatrix.io.memory import bytes_allowed, refuse_whole_reads
+from separatrix.io.several import Heading, files_of
 from separatrix.io.tables import ReadOptions, Source
 from separatrix.model import parts
 from separatrix.model.answers import check_count, probability_columns, top_columns, with_kept
@@ -34,6 +37,8 @@ from separatrix.model.explain.sources import sources_of
 from separatrix.model.explain.typical import Typical
 from separatrix.model.explain.weights import Weights
 from separatrix.model.inputs import Inputs
+from separatrix.model.judging import Judge
+from separatrix.model.labels import LabelReader
 from separatrix.model.links import Link
 from separatrix.model.media_inputs import MediaInputs
 from separatrix.model.oddities import Tally
@@ -52,8 +57,8 @@ _NOT_A_PART = {"saved": False}
 class Model:
     """What `train` returns and `load` opens.
 
-    Methods that take `data` accept a path or a table. Their `options` are `encoding`, `decimal`,
-    `date_order` and `sheet`.
+    Methods that take `data` accept a table, a path, a pattern or a list of files. Their `options` are
+    `encoding`, `decimal`, `date_order`, `sheet` and `memory`.
     """
 
     inputs: Inputs
@@ -68,6 +73,7 @@ class Model:
     typical: Typical | None = None
     # A classifier's cross-validated answers, for the report. They tell of single rows, so no file gets them.
     held_out: ScoredRows | None = field(default=None, metadata=_NOT_A_PART)
+    also_trained_on: tuple[Path, ...] = field(default=(), metadata=_NOT_A_PART)
 
     def __repr__(self) -> str:
         return f"<separatrix.Model of {self.output.column}: {self.output.describe()}>"
@@ -164,22 +170,18 @@ class Model:
 
     def evaluate(self, data: Source, **options: Any) -> Evaluation | SquaredError:
         """Judge the model on labelled rows. Its `error` is the share of mistakes, or else the RMSE."""
-        rows = self.scored_rows(data, **options)
-        return self.output.judge(rows.truth, rows.answers, rows.scores, link=rows.link)
+        return self.judge(data, **options).result()
+
+    def judge(self, data: Source, **options: Any) -> Judge:
+        """Return what `evaluate` and its report need of labelled rows, in bounded memory."""
+        judge = Judge(self.output, self.link)
+        for truth, scores in self._labelled(data, options):
+            judge.add(truth, scores)
+        return judge
 
     def scored_rows(self, data: Source, **options: Any) -> ScoredRows:
         """Return the truth, the answer and the scores of each row that has a label."""
-        cells, places, parts_of_scores = [], [], []
-        for (table, *_), scores in self._scored(data, options):
-            column = self.inputs.locate(table, self.output.column)
-            cells.append(self.output.cells(table, column).to_frame(column))
-            places.append(table.places)
-            parts_of_scores.append(scores)
-        targets = replace(
-            table, frame=pl.concat(cells, how="vertical_relaxed"), places=np.concatenate(places)
-        )
-        labelled, truth = self.output.read(targets, column)
-        scores = np.concatenate(parts_of_scores)[labelled]
+        truth, scores = map(np.concatenate, zip(*self._labelled(data, options), strict=True))
         return ScoredRows(truth, self.output.decide(scores), scores, self.link)
 
     def explain(
@@ -209,14 +211,14 @@ class Model:
         return replace(self, typical=Typical.of(sources_of(self.inputs), self.linear, X))
 
     def export(self, to: str, **options: Any) -> str:
-        """Return the model as "python" or "sql". For SQL, the options are `dialect`, `table` and `keep`."""
+        """Return the model as "python", "sql" or "liblinear". SQL takes `dialect`, `table` and `keep`."""
         from separatrix.model.export import export
 
         return export(self, to, **options)
 
     def save(self, path: PathLike) -> None:
         """Write the model to a file, whole or not at all."""
-        check_output(path, *filter(None, [self.trained_on]))
+        check_output(path, *filter(None, [self.trained_on]), *self.also_trained_on)
         arrays: dict[str, Any] = {}
         described = parts.describe_fields(self, arrays)
         write_archive(path, {"model": described, "summary": self.summary}, arrays)
@@ -243,11 +245,30 @@ class Model:
     def _all_scores(self, data: Source, options: dict[str, Any]) -> Floats:
         return np.concatenate([scores for _, scores in self._scored(data, options)])
 
+    def _labelled(self, data: Source, options: dict[str, Any]) -> Iterator[tuple[Labels, Floats]]:
+        labels = LabelReader(self.output)
+        for (table, *_), scores in self._scored(data, options):
+            labelled, truth = labels.read(table, self.inputs.locate(table, self.output.column))
+            if len(truth):
+                yield truth, scores[labelled]
+        labels.tell()
+
+    def _batches(self, data: Source, memory: str | int | None = None, **options: Any) -> Iterator[Batch]:
+        reading, files, heading = ReadOptions(**options), files_of(data), None
+        if allowed := bytes_allowed(memory):
+            refuse_whole_reads(files, allowed)
+        for source in files or [data]:
+            for batch in self.inputs.batches(source, self.output.column, reading):
+                if len(files) > 1:
+                    heading = heading or Heading.of(batch.table)
+                    batch = batch._replace(table=heading.aligned(batch.table))
+                yield batch
+
     def _scored(self, data: Source, options: dict[str, Any]) -> Iterator[tuple[Batch, Floats]]:
         """Yield each batch with its scores. After the last, tell of the odd cells in all of them."""
         report("Reading the rows")
         tally, rows = Tally(), 0
-        for batch in self.inputs.batches(data, self.output.column, ReadOptions(**options)):
+        for batch in self._batches(data, **options):
             tally.add(batch.oddities)
             for part in batch.parts(self.output.planes):
                 yield part, part.scores(self.linear)
@@ -257,12 +278,16 @@ class Model:
 
 
 def load(path: PathLike, *, functions: Mapping[str, Function] | None = None) -> Model:
-    """Open a saved model. The file holds only data, so opening it runs no code.
+    """Open a saved model, ours or LIBLINEAR's. The file holds only data, so opening it runs no code.
 
     A model that was trained with your own `functions` needs them again, by the same names, to predict.
     """
     if not isinstance(functions, Mapping | None):
         raise InputError('functions takes a dict of names and functions, such as {"bmi": bmi}.')
+    if is_liblinear_model(path):
+        from separatrix.model.liblinear import load_liblinear
+
+        return load_liblinear(path)
     content, arrays = read_archive(path)
     try:
         model: Model = replace(parts.build(Model, content["model"], arrays), summary=content["summary"])

@@ -12,7 +12,7 @@ from separatrix.core.types import Bools, Data
 from separatrix.features.functions import Function
 from separatrix.features.spelling import key_of
 from separatrix.io.files import PathLike, open_binary
-from separatrix.io.libsvm import read_libsvm_file
+from separatrix.io.libsvm import LibsvmFile, read_libsvm_file
 from separatrix.io.notes import listed, quoted
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, Source, read_table
@@ -128,7 +128,10 @@ def _fold_columns(table: Table, named: Named, declared: Mapping[str, Role]) -> t
 
 
 def read_libsvm_examples(path: PathLike, task: str | None) -> Examples:
-    file = read_libsvm_file(path)
+    return libsvm_examples(read_libsvm_file(path), path, task)
+
+
+def libsvm_examples(file: LibsvmFile, path: PathLike, task: str | None) -> Examples:
     if file.X.shape[1] == 0:
         raise InputError(f"{path}: there are labels, but no features to learn from.")
     target, _ = read_target(label_table(file.labels, str(path)), LABEL_COLUMN, task, role=None)

@@ -2,7 +2,7 @@
 
 import shlex
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -16,7 +16,14 @@ from separatrix.model.libsvm_inputs import is_libsvm_file
 from separatrix.roles.columns import LeftOut
 from separatrix.roles.guess import ROLES, Names, as_list
 from separatrix.roles.products import Interaction, check_degree
-from separatrix.workflow.examples import Examples, Extras, Named, read_libsvm_examples, read_table_examples
+from separatrix.workflow.examples import (
+    Choices,
+    Examples,
+    Extras,
+    Named,
+    read_libsvm_examples,
+    read_table_examples,
+)
 from separatrix.workflow.media import is_media_source, read_media_examples
 from separatrix.workflow.plan import MOST_FOLDS, Plan, make_plan
 from separatrix.workflow.target import ClassTarget
@@ -63,28 +70,38 @@ class Request:
 
     def read(self, data: Source, target: str | int | None) -> tuple[Examples, Plan]:
         report("Reading the rows")
-        examples = self._examples(data, Named(target, self.group, self.time))
-        _warn_of_left_out(examples)
-        _warn_of_leaks(examples)
+        examples = self.examples(data, Named(target, self.group, self.time))
+        tell_of_columns(examples)
         return examples, make_plan(examples, self.folds, self.seed)
 
-    def _examples(self, data: Source, named: Named) -> Examples:
-        choices = {role: as_list(getattr(self, role)) for role in ROLES}
-        options = ReadOptions(self.encoding, self.decimal, self.date_order, self.sheet)
-        extras = Extras(self.bends, self.degree, self.interact, self.features)
-        read: Callable[[Source, str | None], Examples]
-        if is_media_source(data):
-            what, read = "images and sound take their classes from subfolders and", read_media_examples
-        elif is_libsvm_file(data):
-            what, read = "this is a LIBSVM file, whose lines begin with their label and", read_libsvm_examples
-        else:
-            return read_table_examples(data, named, self.task, choices, options, extras)
-        if any(name is not None for name in named) or any(choices.values()) or extras.are_asked_for():
+    def examples(self, data: Source, named: Named) -> Examples:
+        options = self.read_options()
+        if (is_media := is_media_source(data)) or is_libsvm_file(data):
+            self.refuse_columns(data, named, is_media=is_media)
+            return (read_media_examples if is_media else read_libsvm_examples)(data, self.task)
+        return read_table_examples(data, named, self.task, self._choices(), options, self._extras())
+
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(self.encoding, self.decimal, self.date_order, self.sheet)
+
+    def mentioned(self, named: Named) -> list[str | int]:
+        chosen = [name for names in self._choices().values() for name in names]
+        return [name for name in (*named, *chosen) if name is not None]
+
+    def refuse_columns(self, data: Source, named: Named, *, is_media: bool) -> None:
+        if self.mentioned(named) or self._extras().are_asked_for():
+            what = "this is a LIBSVM file, whose lines begin with their label and"
+            what = "images and sound take their classes from subfolders and" if is_media else what
             raise InputError(
                 f"{data}: {what} have no named columns. "
                 f"Leave out --target, --group, --time, and the options for roles and features."
             )
-        return read(data, self.task)
+
+    def _choices(self) -> Choices:
+        return {role: as_list(getattr(self, role)) for role in ROLES}
+
+    def _extras(self) -> Extras:
+        return Extras(self.bends, self.degree, self.interact, self.features)
 
     def summary(self, examples: Examples, plan: Plan) -> dict[str, Any]:
         return {
@@ -114,6 +131,11 @@ def with_costs(examples: Examples, positive: Any, cost: float | None) -> Example
     return examples
 
 
+def tell_of_columns(examples: Examples) -> None:
+    _warn_of_left_out(examples)
+    _warn_of_leaks(examples)
+
+
 def _warn_of_leaks(examples: Examples) -> None:
     for name, reason, left_out in examples.leaks:
         if left_out:
@@ -129,4 +151,4 @@ def _warn_of_left_out(examples: Examples) -> None:
     guessed = [column for column in examples.columns if isinstance(column, LeftOut) and not column.as_asked]
     if guessed:
         reasons = listed([f"{quoted(column.name)} ({column.reason})" for column in guessed], most=20)
-        warnings.warn(f"Left out {reasons}.", LeftOutWarning, stacklevel=4)
+        warnings.warn(f"Left out {reasons}.", LeftOutWarning, stacklevel=5)

@@ -1,33 +1,32 @@
 """`train`: read, cross-validate the method with its tuning, then tune and fit on all rows."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sklearn.exceptions import ConvergenceWarning
-
 from separatrix.core.errors import InputError
 from separatrix.core.progress import report
 from separatrix.core.types import Labels
-from separatrix.features.bends import BendFeature
 from separatrix.features.functions import Function
+from separatrix.io.files import PathLike
 from separatrix.io.notes import quoted
-from separatrix.io.tables import Source, is_path
+from separatrix.io.several import files_of
+from separatrix.io.tables import Source
 from separatrix.model.classes import Classes
 from separatrix.model.explain.checklist import checklist_of
 from separatrix.model.model import Model
-from separatrix.model.table_inputs import TableInputs
 from separatrix.roles.guess import Names
 from separatrix.roles.products import Interaction
 from separatrix.workflow.conditions import only_terms
 from separatrix.workflow.fitting import Fit, Method
-from separatrix.workflow.held_out import HeldOut, hold_out
+from separatrix.workflow.held_out import hold_out
+from separatrix.workflow.large.limits import memory_for_streaming, refuse_options
 from separatrix.workflow.learners import DEFAULT_LEARNERS, LEARNERS
 from separatrix.workflow.request import Request, with_costs
 from separatrix.workflow.settings import Settings
-from separatrix.workflow.tuning import Choice, Tuner
+from separatrix.workflow.summary import rewording_shortfalls, summarise
+from separatrix.workflow.tuning import Tuner
 from separatrix.workflow.uncertainty import measure_uncertainty
 
 
@@ -57,6 +56,8 @@ def train(
     decimal: str | None = None,
     date_order: str | None = None,
     sheet: str | int | None = None,
+    memory: str | int | None = None,
+    scheduler: str | None = None,
     **options: Any,
 ) -> Model:
     """Train a model on a table's file, a LIBSVM file, a folder of classes, or a table in memory.
@@ -81,6 +82,10 @@ def train(
 
     `positive` names the class to be found, and `cost` says how many false alarms one miss of it is worth.
     With `inference`, `model.inference` holds the standard errors of an unpenalised fit.
+
+    `data` may also be a list of files, or a pattern such as "logs/*.csv". Files are streamed from disk within
+    `memory`, such as "1GB", if that is given or they would not fit; "all" holds them in memory regardless.
+    With the address of a Dask `scheduler`, its workers read and hold them.
     """
     if learner not in (None, *LEARNERS):
         raise InputError(f"There is no learner {quoted(learner)}. Choose from {', '.join(LEARNERS)}.")
@@ -105,7 +110,15 @@ def train(
         date_order=date_order,
         sheet=sheet,
     )
-    examples, plan = request.read(data, target)
+    files = files_of(data)
+    if allowed := memory_for_streaming(files, memory, scheduler):
+        refuse_options(request, learner, options, inference)
+        from separatrix.workflow.large.training import Job, train_on_files
+
+        job = Job(files, target, request, learner, options, positive, cost, allowed)
+        return _with_files(train_on_files(job, scheduler), files)
+
+    examples, plan = request.read(files[0] if len(files) == 1 else files or data, target)
     examples = with_costs(examples, positive, cost)
     name = learner or DEFAULT_LEARNERS[examples.target.output.task]
     method = Method(examples, name, options, seed, len(plan.outer))
@@ -113,57 +126,30 @@ def train(
     tuner = Tuner(method, plan)
     held_out = hold_out(method, plan, tuner)
     choice = tuner.choose(plan.final, method.all_rows, "Tuning for all rows")
-    final = _fit_all_rows(method, choice)
-    summary = (
-        held_out.figures() | request.summary(method.examples, plan) | _summarise(held_out, choice, final)
-    )
+    report("Fitting on all rows")
+    with rewording_shortfalls():
+        final = method.fit(choice.candidate, method.all_rows)
+    answers = choice.output.decide(final.linear().scores(final.X))
+    trained = choice.output.judge(examples.target.y, answers, link=final.link()).to_dict()
+    summary = held_out.figures() | request.summary(method.examples, plan)
+    summary |= summarise(held_out, choice, final, trained)
+    if final.learner.counts_errors:
+        summary["search"] = _describe_search(method, final, answers)
     found = measure_uncertainty(examples, final) if inference else None
     if inference:
         summary["inference"] = found and found.to_dict()
-    source = Path(data).absolute() if is_path(data) else None
     inputs, linear, X = only_terms(examples, final.inputs, final.linear(), final.X)
     model = Model(
-        inputs, linear, choice.output, final.link(), summary, source, found, held_out=held_out.scored_rows()
+        inputs, linear, choice.output, final.link(), summary, inference=found, held_out=held_out.scored_rows()
     )
     if checklist := checklist_of(model):
         model = replace(model, summary=summary | {"rule": checklist.to_dict()})
-    return model.with_typical_row(X)
+    return _with_files(model.with_typical_row(X), files)
 
 
-def _fit_all_rows(method: Method, choice: Choice) -> Fit:
-    """The estimator's warnings speak of its own attributes and parameters, which `train` does not have."""
-    report("Fitting on all rows")
-    with warnings.catch_warnings(record=True, action="always", category=ConvergenceWarning) as caught:
-        final = method.fit(choice.candidate, method.all_rows)
-    for warning in caught:
-        message = str(warning.message)
-        if "no finite optimum" in message:
-            message = (
-                "A plane separates the classes, wholly or in part, so the fit has no finite optimum: larger "
-                "weights always fit better. Their size is arbitrary. Leave out --penalty none."
-            )
-        warnings.warn(message, warning.category, stacklevel=3)
-    return final
-
-
-def _summarise(held_out: HeldOut, choice: Choice, final: Fit) -> dict[str, Any]:
-    method, output, linear = held_out.method, choice.output, final.linear()
-    answers = output.decide(linear.scores(final.X))
-    trained = output.judge(method.examples.target.y, answers, link=final.link()).to_dict()
-    features = final.inputs.features if isinstance(final.inputs, TableInputs) else ()
-    return {
-        **{f"training_{key}": trained[key] for key in ("error", "r2") if key in trained},
-        **{key: trained[key] for key in ("threshold", "threshold_probability") if key in trained},
-        "features": final.inputs.width,
-        "features_used": int(linear.weights.any(axis=0).sum()),
-        "bends": [f.column for f in features if isinstance(f, BendFeature)],
-        "learner": method.name,
-        "method": final.learner.title,
-        "settings": final.settings.in_effect,
-        "tuning": _describe_tuning(held_out, choice),
-        "converged": final.converged,
-        **({"search": _describe_search(method, final, answers)} if final.learner.counts_errors else {}),
-    }
+def _with_files(model: Model, files: Sequence[PathLike]) -> Model:
+    first, *others = [Path(file).absolute() for file in files] or [None]
+    return replace(model, trained_on=first, also_trained_on=tuple(filter(None, others)))
 
 
 def _describe_search(method: Method, final: Fit, answers: Labels) -> dict[str, Any]:
@@ -175,15 +161,3 @@ def _describe_search(method: Method, final: Fit, answers: Labels) -> dict[str, A
     is_optimal = bool(getattr(final.estimator, "optimal_", errors == 0))
     bound = errors if is_optimal else float(getattr(final.estimator, "lower_bound_", 0))
     return {"errors": errors, "lower_bound": bound, "optimal": is_optimal}
-
-
-def _describe_tuning(held_out: HeldOut, choice: Choice) -> dict[str, Any] | None:
-    recipe, value = choice.candidate
-    if value is None:
-        return None
-    return {
-        "parameter": held_out.method.tuned,
-        "chosen": value,
-        "tried": [each.value for each in choice.tried if each.recipe is recipe],
-        "chosen_by_fold": [each.candidate.value for each in held_out.choices],
-    }

@@ -3,7 +3,7 @@
 import pickle
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import reduce
@@ -34,10 +34,10 @@ class Outcome:
         return len(rest) + sum(memoryview(buffer).nbytes for buffer in buffers)
 
 
-def attempt(task: Callable[[Any], Any], piece: Any, first_row: int = 0) -> Outcome:
+def attempt(task: Callable[[Any], Any], piece: Any, first_row: int | None = None) -> Outcome:
     try:
         piece = piece.get() if isinstance(piece, Outcome) else piece
-        with rows_counted_from(first_row):
+        with nullcontext() if first_row is None else rows_counted_from(first_row):
             return Outcome(on_one_core(task, piece))
     except SeparatrixError as error:
         return Outcome(error=error.with_traceback(None))
@@ -61,8 +61,9 @@ def rows_counted_from(first_row: int | None, block: int = 0) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if first_row == 0 or not _ROW_NUMBER.search(str(error)):
+        if not _ROW_NUMBER.search(message := str(error)):
             raise
         if first_row is None:
-            raise InputError(f"In block {block}, counting rows from its start: {error}") from None
-        raise InputError(_ROW_NUMBER.sub(lambda at: f"{at[1]}{int(at[2]) + first_row}", str(error))) from None
+            raise InputError(f"{message} (Rows are counted within block {block}.)") from None
+        message = _ROW_NUMBER.sub(lambda at: f"{at[1]}{int(at[2]) + first_row}", message)
+        raise InputError(message.partition(" (Rows are counted within")[0]) from None

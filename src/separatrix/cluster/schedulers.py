@@ -55,9 +55,8 @@ class ClusterScheduler:
 
     def _gather(self, futures: list[Any]) -> list[Any]:
         try:
-            while not self._ends_within_a_second(futures):
-                workers = len(self._client.nthreads())
-                progress.report(f"Workers at work: {workers}" if workers else "Waiting for a worker to join")
+            for future in futures:
+                self._wait(future)
             return list(self._client.gather(futures))
         except distributed.KilledWorker as error:
             raise SeparatrixError(
@@ -70,13 +69,13 @@ class ClusterScheduler:
                 "of scattered data. Try again, with data that the workers can read or compute for themselves."
             ) from error
 
-    @staticmethod
-    def _ends_within_a_second(futures: list[Any]) -> bool:
-        try:
-            distributed.wait(futures, timeout=1)
-        except TimeoutError:
-            return False
-        return True
+    def _wait(self, future: Any) -> None:
+        while not future.done():
+            try:
+                future.exception(timeout=1)
+            except TimeoutError:
+                count = len(self._client.nthreads())
+                progress.report(f"workers at work: {count}" if count else "waiting for a worker to join")
 
 
 Scheduler: TypeAlias = LocalScheduler | ClusterScheduler

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -27,7 +28,7 @@ class DaskShards(Shards[Piece]):
         self, scheduler: Scheduler, graph: Graph, pieces: Sequence[Any], first_rows: Sequence[int] = ()
     ) -> None:
         self.scheduler, self.graph, self.pieces = scheduler, graph, pieces
-        self._first_rows = first_rows or [0] * len(pieces)
+        self._first_rows = first_rows
 
     def each(self, task: Callable[[Piece], Result]) -> Iterator[Result]:
         graph = dict(self.graph)
@@ -55,6 +56,7 @@ class DaskShards(Shards[Piece]):
         pieces = [TaskRef(key) for key in keys]
         summaries = self._add_tasks(graph, summarise, pieces)
         with self.scheduler.run(graph, summaries, keys) as (outcomes, ready):
+            graph.clear()  # Or it would hold on to the pieces that these were made from.
             yield (
                 DaskShards(self.scheduler, ready, pieces, self._first_rows),
                 [outcome.get() for outcome in outcomes],
@@ -70,7 +72,7 @@ class DaskShards(Shards[Piece]):
     ) -> list[Key]:
         # A piece is its task's only dependency, so the task goes to the piece and never the other way.
         keys = new_keys("piece", len(pieces))
-        for key, piece, first_row in zip(keys, pieces, self._first_rows, strict=True):
+        for key, piece, first_row in zip_longest(keys, pieces, self._first_rows):
             graph[key] = Task(key, attempt, DataNode(None, task), piece, first_row)
         return keys
 

@@ -2,8 +2,10 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import wraps
+from inspect import isfunction
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +18,33 @@ from separatrix.core import progress
 from separatrix.core.hyperplane import Hyperplane
 from separatrix.core.linear import LinearModel, decide
 from separatrix.core.types import Data, Floats, Labels
-from separatrix.estimators.inputs import checked_rows
+from separatrix.estimators.inputs import checked_rows, is_dask
 from separatrix.matrix.intake import well_formed
+
+_BY_ROW = ("predict", "predict_proba", "predict_log_proba", "predict_joint_log_proba", "decision_function")
+
+
+def _on_dask() -> Any:
+    from separatrix.estimators import on_dask
+
+    return on_dask
+
+
+def _lazy_on_dask(method: Callable[[Any, Data], Any]) -> Callable[[Any, Data], Any]:
+    @wraps(method)
+    def either(self: Any, X: Data, *args: Any, **kwargs: Any) -> Any:
+        if is_dask(X):
+            return _on_dask().by_blocks(self, method.__name__, X, *args, **kwargs)
+        return method(self, X, *args, **kwargs)
+
+    return either
+
+
+def _fitting_on_dask(fit: Callable[[Any, Data, Any, Any], None]) -> Callable[[Any, Data, Any, Any], None]:
+    def either(self: Any, X: Data, y: Any, sample_weight: Any) -> None:
+        (_on_dask().fit if is_dask(X) else fit)(self, X, y, sample_weight)
+
+    return either
 
 
 class LinearEstimator(BaseEstimator):  # type: ignore[misc]
@@ -26,10 +53,21 @@ class LinearEstimator(BaseEstimator):  # type: ignore[misc]
     coef_: Data
     intercept_: Any
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Let the methods that subclasses write for arrays take Dask collections too."""
+        super().__init_subclass__(**options)
+        for name in vars(cls).keys() & _BY_ROW:
+            if isfunction(method := vars(cls)[name]):
+                setattr(cls, name, _lazy_on_dask(method))
+            elif hasattr(method, "fn"):  # scikit-learn's `available_if`.
+                method.fn = _lazy_on_dask(method.fn)
+        if cls.fit is not LinearEstimator.fit and cls._fit is not LinearEstimator._fit:
+            cls._fit = _fitting_on_dask(cls._fit)  # type: ignore[method-assign,assignment]
+
     def fit(self, X: Data, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the rows of X. A weight counts as that many repeats of its row."""
         with self._fitting():
-            self._fit(X, y, sample_weight)
+            (_on_dask().fit if is_dask(X) else type(self)._fit)(self, X, y, sample_weight)
         return self
 
     def sparsify(self) -> Self:
@@ -113,6 +151,11 @@ class LinearClassifier(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
         scores = self._scores(X)
         return self.classes_.take(decide(scores))
 
+    def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of right answers."""
+        measure = _on_dask().accuracy if is_dask(X) else ClassifierMixin.score
+        return float(measure(self, X, y, sample_weight))
+
     @property
     def hyperplane_(self) -> Hyperplane:
         """The boundary between two classes. Its positive side is `classes_[1]`."""
@@ -132,3 +175,8 @@ class LinearRegressor(RegressorMixin, LinearEstimator):  # type: ignore[misc]
         scores = self._scores(X)
         is_one_column = scores.ndim == 1 and not sparse.issparse(self.coef_) and np.ndim(self.coef_) == 2
         return scores[:, None] if is_one_column else scores
+
+    def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
+        """Return R², averaged over the targets."""
+        measure = _on_dask().r_squared if is_dask(X) else RegressorMixin.score
+        return float(measure(self, X, y, sample_weight))

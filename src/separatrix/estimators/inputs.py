@@ -25,6 +25,11 @@ class Targets(NamedTuple):
     weights: Floats
 
 
+def is_dask(data: Any) -> bool:
+    """Tell a Dask collection without importing Dask."""
+    return type(data) is not np.ndarray and type(data).__module__.startswith("dask.")
+
+
 def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
     """Return X as an array or a sparse matrix, and note or check its width and column names."""
     is_plain = (type(X) is np.ndarray or sparse.issparse(X)) and X.ndim == 2 and X.dtype.kind in "fiub"
@@ -33,6 +38,12 @@ def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
             estimator.n_features_in_ = X.shape[1]
         if X.shape[1] == getattr(estimator, "n_features_in_", None):
             return X
+    if is_dask(X):
+        raise InputError(
+            f"X is a Dask collection, but this use of {type(estimator).__name__} needs all rows in memory. "
+            "If they fit there, pass X.compute(). Otherwise call fit on LogisticRegression, LinearSVC, "
+            "LinearRegression, Ridge, RidgeClassifier or a naive Bayes classifier."
+        )
     if sparse.issparse(X) and X.ndim == 2:
         X = well_formed(X)
     if np.ma.is_masked(X):
@@ -42,8 +53,8 @@ def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
 
 def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) -> Targets:
     """Number the classes and combine the weights. Rows with no weight count as absent, and so may a class."""
-    labels, classes = _numbered(_label_vector(y, n_rows))
-    weights = _row_weights(sample_weight, n_rows)
+    labels, classes = numbered_labels(label_vector(y, n_rows))
+    weights = row_weights(sample_weight, n_rows)
     if sample_weight is not None or class_weight is not None:
         totals = np.asarray(np.bincount(classes, weights, len(labels)), np.float64)
         factors = class_factors(class_weight, labels, totals)
@@ -64,7 +75,7 @@ def checked_batch(
 ) -> Targets:
     """`checked_targets` for `partial_fit`, whose classes are `listed` at first and `known` from then on."""
     if listed is not None:
-        labels = _numbered(column_or_1d(listed))[0]
+        labels = numbered_labels(column_or_1d(listed))[0]
     elif known is not None:
         labels = known
     else:
@@ -75,12 +86,12 @@ def checked_batch(
         raise InputError(f"classes lists only one class, {labels.tolist()[0]!r}. A classifier needs two.")
     if class_weight == "balanced":
         raise InputError('class_weight="balanced" needs all rows at once. Give partial_fit a dict.')
-    seen, classes = _numbered(_label_vector(y, n_rows))
+    seen, classes = numbered_labels(label_vector(y, n_rows))
     for stray in seen[~np.isin(seen, labels)].tolist()[:1]:
         raise InputError(f"y holds {stray!r}, which is not among the classes {labels.tolist()}.")
     classes = np.searchsorted(labels, seen).astype(classes.dtype)[classes]
     factors = class_factors(class_weight, labels, np.ones(len(labels)))
-    weights = _row_weights(sample_weight, n_rows) * factors[classes]
+    weights = row_weights(sample_weight, n_rows) * factors[classes]
     if known is None and not weights.any():
         raise InputError(_NO_WEIGHT)
     return Targets(labels, classes, weights)
@@ -107,13 +118,13 @@ def checked_amounts(y: Any, n_rows: int, sample_weight: Any, *, several: bool) -
             f"y{place} is {'NaN' if np.isnan(value) else value}. A target must be a number "
             f"below {MAX_MAGNITUDE:g} in size: fix it, or drop its row."
         )
-    weights = _row_weights(sample_weight, n_rows)
+    weights = row_weights(sample_weight, n_rows)
     if not weights.any():
         raise InputError(_NO_WEIGHT)
     return y, weights.copy()
 
 
-def _label_vector(y: Any, n_rows: int) -> Labels:
+def label_vector(y: Any, n_rows: int) -> Labels:
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None.")
     if not (type(y) is np.ndarray and y.ndim == 1):
@@ -144,7 +155,7 @@ def checked_choice(name: str, value: Any, choices: tuple[Any, ...]) -> Any:
     return value
 
 
-def _numbered(y: Labels) -> tuple[Labels, Ints]:
+def numbered_labels(y: Labels) -> tuple[Labels, Ints]:
     if y.dtype.kind == "f":
         for row in np.flatnonzero(~np.isfinite(y))[:1]:
             raise InputError(
@@ -181,7 +192,7 @@ def _whole(labels: Labels) -> Labels:
     return labels
 
 
-def _row_weights(sample_weight: Any, n_rows: int) -> Floats:
+def row_weights(sample_weight: Any, n_rows: int) -> Floats:
     if sample_weight is None:
         return np.ones(n_rows)
     if isinstance(sample_weight, Real):

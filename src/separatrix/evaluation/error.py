@@ -18,7 +18,7 @@ def error(classifier: Any, X: Any, y: Any) -> float:
     if _predicts_a_quantity(classifier):
         raise InputError("sx.error counts wrong labels, but this model predicts a quantity. Use sx.evaluate.")
     predicted, truth = _answers_and_truth(classifier, X, y)
-    _check_labels(predicted, truth)
+    check_labels(predicted, truth)
     return float(np.mean(predicted != truth))
 
 
@@ -49,7 +49,7 @@ def evaluate(
             )
         return SquaredError.of(amounts, predicted.astype(np.float64), weights)
 
-    _check_labels(predicted, truth)
+    check_labels(predicted, truth)
     has_classes = hasattr(fitted, "classes_")
     labels = np.asarray(fitted.classes_ if has_classes else np.union1d(predicted, truth)).tolist()
     if positive not in (None, *labels):
@@ -88,7 +88,7 @@ def _answers_and_truth(fitted: Any, X: Any, y: Any) -> tuple[Labels, Labels]:
     return predicted, truth
 
 
-def _check_labels(predicted: Labels, truth: Labels) -> None:
+def check_labels(predicted: Labels, truth: Labels) -> None:
     if truth.dtype == object:  # Text from a data frame marks a gap with None, NaN or pandas' NA.
         has_gaps = any(label is None or (label == label) is not True for label in _distinct(truth))
     else:

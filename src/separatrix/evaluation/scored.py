@@ -118,7 +118,7 @@ def _of_estimator(fitted: Any, X: Any, y: Any) -> Scored:
     if error._predicts_a_quantity(fitted):
         raise InputError(_NO_CLASSES)
     predicted, truth = error._answers_and_truth(fitted, X, y)
-    error._check_labels(predicted, truth)
+    error.check_labels(predicted, truth)
     labels = np.asarray(getattr(fitted, "classes_", np.unique(predicted))).tolist()
     places = error._positions(truth, labels)
     error._tell_of_unknown(truth, places < 0, labels)

@@ -8,7 +8,7 @@ import numpy as np
 from separatrix.core.types import Bools, Floats
 from separatrix.model.confusion import evidence_in
 from separatrix.model.error_rate import ErrorRate
-from separatrix.model.ranking import _in_order
+from separatrix.model.ranking import in_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Tradeoff:
     @classmethod
     def of(cls, is_positive: Bools, scores: Floats, weights: Floats | None = None) -> Self:
         """There must be rows of both kinds."""
-        positives, negatives = (_in_order(scores, side, weights) for side in (is_positive, ~is_positive))
+        positives, negatives = (in_order(scores, side, weights) for side in (is_positive, ~is_positive))
         cuts = np.unique(positives[0])[::-1]
         return cls(_passing(cuts, *positives), _passing(cuts, *negatives), float(negatives[1].sum()))
 

@@ -16,8 +16,8 @@ def auc(is_positive: Bools, scores: Floats, weights: Floats | None = None) -> fl
     """
     if is_positive.all() or not is_positive.any() or np.isnan(scores).any():
         return None
-    positives, positive_weights = _in_order(scores, is_positive, weights)
-    negatives, negative_weights = _in_order(scores, ~is_positive, weights)
+    positives, positive_weights = in_order(scores, is_positive, weights)
+    negatives, negative_weights = in_order(scores, ~is_positive, weights)
     below = np.append(0, np.cumsum(negative_weights))
     beaten = (
         below[np.searchsorted(negatives, positives)] + below[np.searchsorted(negatives, positives, "right")]
@@ -40,7 +40,7 @@ def log_loss(truth: Ints, probabilities: Floats, weights: Floats | None) -> floa
     return abs(float(np.average(np.log(np.clip(given, _LEAST_PROBABILITY, 1)), weights=weights)))
 
 
-def _in_order(scores: Floats, chosen: Bools, weights: Floats | None) -> tuple[Floats, Floats]:
+def in_order(scores: Floats, chosen: Bools, weights: Floats | None) -> tuple[Floats, Floats]:
     scores = scores[chosen]
     if weights is None:  # Sorting values is several times quicker than finding their order.
         return np.sort(scores), np.ones(len(scores))

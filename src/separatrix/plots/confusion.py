@@ -7,7 +7,7 @@ import numpy as np
 
 from separatrix.core.errors import InputError
 from separatrix.core.wording import amount, percent
-from separatrix.evaluation.error import _check_labels
+from separatrix.evaluation.error import check_labels
 from separatrix.evaluation.scored import place_of, scored
 from separatrix.model.answers import check_count
 from separatrix.model.confusion import Confusion
@@ -57,8 +57,8 @@ def _counted(
         truth, answers = np.asarray(source), np.asarray(data[0])
         if truth.shape != answers.shape or not len(truth):
             raise InputError(f"There are {len(truth):,} labels, but the answers have shape {answers.shape}.")
-        _check_labels(answers, truth)
-        _check_labels(truth, answers)
+        check_labels(answers, truth)
+        check_labels(truth, answers)
         present, both = np.unique(np.concatenate([truth, answers]), return_inverse=True)
         labels = np.asarray(present if classes is None else classes).tolist()
         both = np.array([place_of(label, labels) for label in present.tolist()])[both]

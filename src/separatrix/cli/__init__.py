@@ -21,10 +21,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        from separatrix.cli.app import app
-
         try:
-            app(prog_name="separatrix")
+            _run(sys.argv[1:])
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -39,6 +37,17 @@ def main() -> None:
     except OSError as error:
         _drop_pending_output()
         _fail(f"{error.filename or 'The output cannot be written'}: {error.strerror or error}.")
+
+
+def _run(words: list[str]) -> None:
+    if words[:1] == ["liblinear"]:  # Scripts call it in loops, and it has no use for the other commands.
+        from separatrix.cli.liblinear import run
+
+        run(words[1:])
+    else:
+        from separatrix.cli.app import app
+
+        app(prog_name="separatrix")
 
 
 def _fail(message: str) -> None:

@@ -9,6 +9,7 @@ from separatrix.cli.compare import compare
 from separatrix.cli.evaluate import evaluate
 from separatrix.cli.explain import explain
 from separatrix.cli.export import export
+from separatrix.cli.liblinear import run as run_liblinear
 from separatrix.cli.plot import plot
 from separatrix.cli.predict import predict
 from separatrix.cli.separable import separable
@@ -24,6 +25,14 @@ app = typer.Typer(
 for command in (train, predict, evaluate, compare, explain, export, separable):
     app.command()(command)
 app.add_typer(plot)
+
+
+@app.command(
+    add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True}
+)
+def liblinear(context: typer.Context) -> None:
+    """Train and predict with LIBLINEAR's own flags and files."""
+    run_liblinear(context.args)
 
 
 def _show_version(asked: bool) -> None:

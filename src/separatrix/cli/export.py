@@ -11,7 +11,7 @@ from separatrix.cli.status import working
 
 def export(
     model: ModelFile,
-    to: Annotated[str, Option(metavar="python|sql", help="The language to write the model in.")],
+    to: Annotated[str, Option(metavar="python|sql|liblinear", help="The form to write the model in.")],
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Write here instead of to stdout.")
     ] = None,
@@ -25,7 +25,7 @@ def export(
         list[str] | None, Option(metavar="COL", help="For SQL: copy a column, such as an id. Repeatable.")
     ] = None,
 ) -> None:
-    """Write a model as one Python file, or as one SQL SELECT."""
+    """Write a model as one Python file, one SQL SELECT, or a LIBLINEAR model file."""
     output = None if output == "-" else output
     with working():
         from separatrix.io.atomic import check_output, write_atomically

@@ -20,6 +20,7 @@ from separatrix.model.classes import Classes
 from separatrix.model.explain.typical import Typical
 from separatrix.model.field_types import conforms
 from separatrix.model.libsvm_inputs import LibsvmInputs
+from separatrix.model.links import NormalisedSigmoids
 from separatrix.model.table_encoding import Feature, columns_of, readers_of
 from separatrix.model.table_inputs import TableInputs
 
@@ -49,6 +50,7 @@ def is_consistent(model: "Model") -> bool:
         inputs.width > 0
         and (linear.weights.shape, linear.bias.shape) == ((planes, inputs.width), (planes,))
         and not (isinstance(model.link, Calibration) and model.link.offsets.shape != (planes,))
+        and not (isinstance(model.link, NormalisedSigmoids) and planes == 1)
         and (model.typical is None or _is_sound_typical(model.typical, planes, inputs.width))
         and _is_sound_summary(model.summary)
     )

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 from separatrix.core.calibration import Calibration
 from separatrix.core.linear import probabilities
 from separatrix.core.types import Floats
@@ -16,4 +18,12 @@ class Logit:
         return probabilities(scores)
 
 
-Link: TypeAlias = Logit | Calibration
+@dataclass(frozen=True)
+class NormalisedSigmoids:
+    """Each score is its class's log odds against the rest, and those chances are scaled to add up to 1."""
+
+    def __call__(self, scores: Floats) -> Floats:
+        return probabilities(-np.logaddexp(0, -scores))
+
+
+Link: TypeAlias = Logit | NormalisedSigmoids | Calibration

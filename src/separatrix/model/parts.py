@@ -25,7 +25,7 @@ from separatrix.model.classes import Classes
 from separatrix.model.explain.typical import Typical
 from separatrix.model.field_types import conforms
 from separatrix.model.libsvm_inputs import LibsvmInputs
-from separatrix.model.links import Logit
+from separatrix.model.links import Logit, NormalisedSigmoids
 from separatrix.model.media_inputs import MEDIA_KINDS
 from separatrix.model.quantity import Quantity
 from separatrix.model.table_inputs import TableInputs
@@ -46,6 +46,7 @@ KINDS: dict[str, Any] = {
     "quantity": Quantity,
     "linear": LinearModel,
     "logit": Logit,
+    "sigmoids": NormalisedSigmoids,
     "calibration": Calibration,
     "typical": Typical,
     **MEDIA_KINDS,

@@ -192,7 +192,7 @@ def test_what_cannot_be_exported_is_refused():
         model.export("python")
     with pytest.raises(sx.InputError, match="images or sound"):
         replace(model, inputs=object()).export("python")
-    with pytest.raises(sx.InputError, match="takes python or sql"):
+    with pytest.raises(sx.InputError, match="takes python, sql or liblinear"):
         model.export("java")
     with pytest.raises(sx.InputError, match="shape a SELECT"):
         model.export("python", keep=["id"])

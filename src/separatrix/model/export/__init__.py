@@ -18,13 +18,17 @@ def export(
     table: str | None = None,
     keep: Sequence[str] = (),
 ) -> str:
-    """Return the text of a Python file, or of one SELECT. The options are those of the SELECT."""
+    """Return the text of a Python file, a LIBLINEAR model or one SELECT. The options are those of the SELECT."""
+    if to in ("python", "liblinear") and (dialect is not None or table is not None or keep):
+        raise InputError(
+            "--dialect, --table and --keep shape a SELECT. Leave them out, or pass --to sql."
+            + " The Python file takes --keep when it runs." * (to == "python")
+        )
+    if to == "liblinear":
+        from separatrix.model.export.liblinear import to_liblinear
+
+        return to_liblinear(model)
     if to == "python":
-        if dialect is not None or table is not None or keep:
-            raise InputError(
-                "--dialect, --table and --keep shape a SELECT. Leave them out, or pass --to sql. "
-                "The Python file takes --keep when it runs."
-            )
         from separatrix.model.export.python import to_python
 
         return to_python(model)
@@ -37,4 +41,4 @@ def export(
             table="data" if table is None else table,
             keep=[keep] if isinstance(keep, str) else keep,
         )
-    raise InputError(f"--to takes python or sql, not {quoted(to)}.")
+    raise InputError(f"--to takes python, sql or liblinear, not {quoted(to)}.")

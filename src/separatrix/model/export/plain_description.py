@@ -32,6 +32,7 @@ from separatrix.model.export.plain_features import (
 )
 from separatrix.model.export.plain_model import Amount, Choice, Columns, Indices, Inputs, Output, PlainModel
 from separatrix.model.libsvm_inputs import LibsvmInputs
+from separatrix.model.links import NormalisedSigmoids
 from separatrix.model.quantity import Quantity
 from separatrix.model.table_encoding import columns_of, usual_range
 from separatrix.model.table_inputs import TableInputs
@@ -137,4 +138,5 @@ def _output(model: "Model") -> Output:
     if link is not None:
         line = link if isinstance(link, Calibration) else Calibration(1.0, np.zeros(output.planes))
         choice.slope, choice.offsets = float(line.slope), tuple(line.offsets.tolist())
+        choice.against_the_rest = isinstance(link, NormalisedSigmoids)
     return choice

@@ -129,6 +129,7 @@ class Choice:
     # The log odds are slope × score + offset. With no slope there are no probabilities.
     slope: float | None = None
     offsets: tuple[float, ...] = ()
+    against_the_rest: bool = False  # Whether each class has odds of its own, whose chances are then scaled.
 
     def decide(self, scores: Sequence[float]) -> int:
         if len(scores) > 1:
@@ -144,6 +145,8 @@ class Choice:
             return []
         odds = [self.slope * score + offset for score, offset in zip(scores, self.offsets, strict=True)]
         odds = odds if len(odds) > 1 else [0.0, *odds]
+        if self.against_the_rest:
+            odds = [min(each, 0.0) - math.log1p(math.exp(-abs(each))) for each in odds]
         best = max(odds)
         shares = [math.exp(each - best) for each in odds]
         total = sum(shares)

@@ -1,0 +1,1 @@
+"""LIBLINEAR's `train` and `predict`, on our solvers. Nothing here imports scikit-learn."""

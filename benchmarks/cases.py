@@ -10,7 +10,7 @@ from benchmarks.stopwatch import LONGEST_FIT
 from benchmarks.tasks import Fit, L1Fit, Lasso, LeastSquares, Read, Task
 from benchmarks.tasks_exact import FewestErrors, NaiveBayes, PerceptronPasses
 from benchmarks.tasks_folds import BayesFolds, RidgeFolds, Tuning
-from benchmarks.tasks_raw import PredictArray, PredictRow, Train, Vectorise
+from benchmarks.tasks_raw import PredictArray, PredictRow, Train, TrainOnLibsvm, Vectorise
 
 CASES: dict[str, Task] = {
     "1": Fit("fashion-binary", "logistic", C=1),
@@ -50,6 +50,7 @@ CASES: dict[str, Task] = {
     "15c": RidgeFolds("kddcup99"),
     "15d": RidgeFolds("fashion-binary"),
     "16": Read("imdb"),
+    "17": TrainOnLibsvm("imdb"),
     "18a": Vectorise("imdb", longest=1),
     "18b": Vectorise("imdb", longest=2),
     "19a": Train("adult", "tables/adult.data.gz", target="15"),
@@ -64,7 +65,8 @@ CASES: dict[str, Task] = {
 OUTSIDE_THE_MEAN = {"22"}
 
 # Where a row names its rival, the other peers stay out.
-ONLY_PEERS = {case: {"scikit-learn"} for case in ("11a", "11b", "12a", "12b", "21")} | {"22": {"e01loss"}}
+ONLY_PEERS = {case: {"scikit-learn"} for case in ("11a", "11b", "12a", "12b", "21")}
+ONLY_PEERS |= {"17": {"liblinear-train"}, "22": {"e01loss"}}
 
 # Rows whose fits are stopped before the usual limit, in seconds.
 SHORTER_LIMITS = {"5": 25.0, "10": 10.0, "22": 5.0}

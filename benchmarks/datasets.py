@@ -66,6 +66,17 @@ def libsvm_file(name: str) -> Path:
     return cached_file(f"{name}.libsvm", write)
 
 
+def load_as_printed(name: str) -> Dataset:
+    """Return exactly what `libsvm_file` says."""
+    X, y = load(name)
+
+    def write(path: Path) -> None:
+        np.save(path, np.fromiter((float(f"{value:g}") for value in X.data), dtype=np.float64))
+
+    X.data = np.load(cached_file(f"{name}-printed.npy", write))
+    return X, y
+
+
 def cached_file(name: str, write: Callable[[Path], object]) -> Path:
     """Return a file in the cache. It is written under another name first, so it is whole or absent."""
     path = CACHE / name

@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import re
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -36,10 +37,14 @@ class Machine:
 
     def version(self, entrant: Entrant, package: str | None = None) -> str | None:
         """Return the entrant's version, or that of a package beside it. None means not installed."""
+        if entrant.debian_package and not package:
+            return _debian_version(entrant.debian_package)
         return _packages(self.python(entrant)).get(package or entrant.name)
 
     def fingerprint(self, entrant: Entrant) -> str:
         """Name what a peer's speed depends on, so that a search is redone when any of it changes."""
+        if entrant.debian_package:
+            return f"{entrant.name} {self.version(entrant)}, {hardware()}"
         packages = (entrant.name, "numpy", "scipy")
         return ", ".join([*(f"{name} {self.version(entrant, name)}" for name in packages), hardware()])
 
@@ -65,6 +70,14 @@ def hardware() -> str:
     name = next(iter(re.findall(r"model name\s*: (.+)", description)), platform.machine())
     vectors = ", AVX-512" if "avx512f" in description else ", AVX2" if "avx2" in description else ""
     return f"{name}, {len(os.sched_getaffinity(0))} cores{vectors}"
+
+
+@cache
+def _debian_version(package: str) -> str | None:
+    if not shutil.which("dpkg-query"):
+        return None
+    command = ["dpkg-query", "--show", "--showformat=${Version}", package]
+    return subprocess.run(command, capture_output=True, text=True).stdout or None
 
 
 @cache

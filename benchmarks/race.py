@@ -14,6 +14,7 @@ from benchmarks.runner import Runner
 from benchmarks.search import Search, Standing
 from benchmarks.stopwatch import CAREFULLY, LONGEST_FIT, ONCE, Timing
 from benchmarks.tasks import Minimise
+from benchmarks.tasks_raw import TrainOnLibsvm
 
 log = logging.getLogger(__name__)
 
@@ -118,7 +119,7 @@ def _problems(record: Record) -> list[str]:
 def _find_best_scores(machine: Machine, record: Record, *, again: bool) -> None:
     """Run separatrix at a tight tolerance. The peers' attempts can only lower what it finds."""
     wanted = [problem for problem in _problems(record) if again or not record.knows(problem)]
-    if not wanted or not isinstance(record.task, Minimise):
+    if not wanted or not isinstance(record.task, Minimise | TrainOnLibsvm):
         return
     with machine.turn(), Runner(machine, OURS, record.task) as runner:
         for problem in wanted:

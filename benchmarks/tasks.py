@@ -112,12 +112,7 @@ class Read:
 
     def score(self, _: Path, answer: tuple) -> float:
         """Count the wrong cells and labels."""
-        X, y = datasets.load(self.dataset)
-
-        def write_printed_values(path: Path) -> None:
-            np.save(path, np.fromiter((float(f"{value:g}") for value in X.data), dtype=np.float64))
-
-        X.data = np.load(datasets.cached_file(f"{self.dataset}-printed.npy", write_printed_values))
+        X, y = datasets.load_as_printed(self.dataset)
         matrix, labels = answer
         if matrix.shape != X.shape:
             return np.inf

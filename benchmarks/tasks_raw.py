@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import datasets, training_plan
+from benchmarks.objective import objective
 
 # On ASCII text, these are separatrix's words.
 WORDS = r"[a-z0-9]+|[!?$%]"
@@ -71,6 +72,26 @@ class Train(Accurate):
         """Return the file, and the folds and grid that `train` uses on it."""
         path = datasets.source(self.file)
         return path, training_plan.saved(path, self.target)
+
+
+@dataclass(frozen=True)
+class TrainOnLibsvm:
+    """A whole process that reads a LIBSVM file, fits LIBLINEAR's default SVM and writes its model file."""
+
+    dataset: str
+    bar = 1e-6
+
+    def __str__(self) -> str:
+        return f"whole process: liblinear train on {self.dataset}"
+
+    def load(self) -> Path:
+        return datasets.libsvm_file(self.dataset)
+
+    def score(self, _: Path, answer: tuple) -> float:
+        return objective("squared_hinge", 1, *datasets.load_as_printed(self.dataset), *answer)
+
+    def excess(self, score: float, best: float) -> float:
+        return score / best - 1
 
 
 class PredictArray(Accurate):

@@ -60,3 +60,4 @@ class Entrant:
     prepare: Callable[[Any, Any], Run]
     solvers: Callable[[Task, Shape], Iterable[Solver]] = lambda task, shape: ()
     environment: str = "peers"
+    debian_package: str | None = None  # for a program that pip does not know

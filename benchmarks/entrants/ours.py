@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from benchmarks.entrants import exact, folds, raw
+from benchmarks.entrants import exact, folds, liblinear_process, raw
 from benchmarks.entrants.base import Entrant, Run, Solver
 from benchmarks.tasks import L1Fit, Lasso, LeastSquares, Minimise, Read, Task
 from benchmarks.tasks_exact import Exact
 from benchmarks.tasks_folds import OverFolds
-from benchmarks.tasks_raw import OnRawInput
+from benchmarks.tasks_raw import OnRawInput, TrainOnLibsvm
 
 RACED = Solver("default", options={"fit_intercept": False})
 WITH_INTERCEPT = Solver("default, with an intercept")
@@ -30,6 +30,8 @@ def estimator(task: Minimise, data: Any) -> Callable[..., Any]:
 
 
 def prepare(task: Task, data: Any) -> Run:
+    if isinstance(task, TrainOnLibsvm):
+        return liblinear_process.prepare_ours(data)
     if isinstance(task, OnRawInput):
         return raw.prepare_ours(task, data)
     if isinstance(task, OverFolds):

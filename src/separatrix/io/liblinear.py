@@ -56,7 +56,7 @@ class LiblinearModel:
 
     @property
     def classes(self) -> tuple[int, ...]:
-        """The answers in the order of `linear`. Of two, the file puts the positive side first, and we last."""
+        """The answers in the order of `linear`. Of two, the file has the positive side first; we, last."""
         if self.solver == ONE_CLASS:
             return (-1, 1)
         return self.labels[::-1] if len(self.labels) == 2 else self.labels

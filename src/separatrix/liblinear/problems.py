@@ -128,7 +128,7 @@ class Problem:
         )
 
     def _tell_of_shortfall(self, solutions: list[Solution]) -> None:
-        """Rounding may stop a fit short of a tiny -e, which is no news while it is within the usual distance."""
+        """Rounding may stop a fit short of a tiny -e. Within the usual distance, that is no news."""
         gap = max((each.gap for each in solutions if each.status is not Status.CONVERGED), default=0)
         if gap > self.solver.tol:
             distance = f"up to {gap:.0e} above" if gap < np.inf else "at an unknown distance from"

@@ -18,7 +18,7 @@ def export(
     table: str | None = None,
     keep: Sequence[str] = (),
 ) -> str:
-    """Return the text of a Python file, a LIBLINEAR model or one SELECT. The options are those of the SELECT."""
+    """Return the text of a Python file, a LIBLINEAR model or one SELECT. The options are SQL's."""
     if to in ("python", "liblinear") and (dialect is not None or table is not None or keep):
         raise InputError(
             "--dialect, --table and --keep shape a SELECT. Leave them out, or pass --to sql."

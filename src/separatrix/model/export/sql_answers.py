@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from separatrix.core.calibration import Calibration
 from separatrix.model.classes import Classes
 from separatrix.model.export.sql_dialects import Dialect
-from separatrix.model.links import NormalisedSigmoids
 
 if TYPE_CHECKING:
     from separatrix.model.model import Model
@@ -38,8 +37,7 @@ def answers(sql: Dialect, model: "Model", scores: list[str]) -> Answers:
         branches = "".join(f"\n    WHEN {s} THEN {label}" for s, label in zip(scores, labels, strict=True))
         columns = [("prediction", f"CASE {sql.greatest(scores)}{branches} END")]
         columns += [(f"score_{label}", score) for label, score in zip(classes.labels, scores, strict=True)]
-        share = _scaled_sigmoid if isinstance(link, NormalisedSigmoids) else _scaled_odds
-        odds = {f"odds{k}": share(each) for k, each in enumerate(log_odds, 1)}
+        odds = {f"odds{k}": _exp(f"{each} - highest") for k, each in enumerate(log_odds, 1)}
         probabilities = [f"{name} / total" for name in odds]
         if link:
             stages = {"highest": {"highest": sql.greatest(log_odds)}, "odds": odds}
@@ -68,16 +66,6 @@ def _logistic(log_odds: str) -> str:
         f"CASE WHEN {log_odds} < -{_FARTHEST_POWER} THEN 0.0 WHEN {log_odds} > {_FARTHEST_POWER} THEN 1.0 "
         f"ELSE 1 / (1 + exp(-({log_odds}))) END"
     )
-
-
-def _scaled_odds(log_odds: str) -> str:
-    return _exp(f"{log_odds} - highest")
-
-
-def _scaled_sigmoid(log_odds: str) -> str:
-    """The sigmoid times a factor that all classes share, and that keeps the largest from rounding to zero."""
-    own, shared = (f"(CASE WHEN {each} < 0 THEN {each} ELSE 0.0 END)" for each in (log_odds, "highest"))
-    return f"({_exp(f'{own} - {shared}')}) / (1 + {_exp(f'-abs({log_odds})')})"
 
 
 def _exp(power: str) -> str:

@@ -50,7 +50,8 @@ class ShardFit:
         estimator.n_features_in_ = survey.n_columns
         # Solvers see weights of about 1 at most, so that only the penalty's strength can be extreme.
         self.heaviest = 1.0 if survey.summary else survey.heaviest
-        factors, numbers = np.ones(1), None
+        factors: Floats = np.ones(1)
+        numbers = None
         if labels is not None:
             factors = class_factors(getattr(estimator, "class_weight", None), labels, survey.totals)
             self.present = survey.totals * factors > 0
@@ -185,6 +186,7 @@ class SquaresFit(ShardFit):
 
 class BayesFit(ShardFit):
     def __init__(self, estimator: Any, shards: Shards[Part], labels: Labels | None) -> None:
+        assert labels is not None
         unfitted = type(estimator)(**estimator.get_params())  # An earlier fit's sums need not travel.
         super().__init__(estimator, shards, labels, partial(_class_sums, unfitted, labels))
 

@@ -1,6 +1,7 @@
 """The first round over shards: it checks every piece once, and counts what later rounds must know."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -56,7 +57,8 @@ class Survey(NamedTuple):
         )
 
 
-class Reading(NamedTuple):
+@dataclass(frozen=True)
+class Reading:
     """How later rounds read a piece. A row's weight is multiplied by its class's factor, or the only one."""
 
     n_columns: int
@@ -91,7 +93,9 @@ class Reading(NamedTuple):
 def surveyed(shards: Shards[Part], n_classes: int | None, summarise: Callable[[Rows], Any] | None) -> Survey:
     """Run the round. Whatever `summarise` returns is merged by its `merged`, and so needs no other round."""
     progress.report("checking the rows")
-    survey = shards.total(partial(_survey, n_classes, summarise), partial(merge_present, Survey.merged))
+    survey: Survey | None = shards.total(
+        partial(_survey, n_classes, summarise), partial(merge_present, Survey.merged)
+    )
     if survey is None:
         raise InputError("No row has any weight, so there is nothing to fit. Give some rows, with weight.")
     return survey

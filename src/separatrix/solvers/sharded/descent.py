@@ -14,7 +14,7 @@ from separatrix.objectives.penalty import Penalty
 from separatrix.solvers.preconditioner_menu import WIDE_SHARE
 from separatrix.solvers.sharded.curvature import Curvature, Form, SummedHessian
 from separatrix.solvers.sharded.looks import Draw, Duals, Look, Sight
-from separatrix.solvers.sharded.search import LEAPS, Point, search
+from separatrix.solvers.sharded.search import CUTS, LEAPS, Point, search
 from separatrix.solvers.solution import Solution, Status, Stopping, relative
 
 # What a part of the Hessian says is left to gain is multiplied by these: in any direction, and for the bias.
@@ -41,59 +41,53 @@ class Descent:
 
     def run(self, penalty: Penalty, stopping: Stopping) -> Generator[Look, Sight, Solution]:
         self._change_penalty(penalty)
-        unpenalised, draw = not penalty.strength, self._draw
-        draw = draw._replace(count=math.inf) if unpenalised else draw  # A sample could miss a direction.
+        unpenalised = not penalty.strength  # Then a direction that a sample missed would have no curvature.
+        draw = self._draw._replace(size=math.inf) if unpenalised else self._draw
         sight = self._sight or (yield Look(self._plane, draw, wants_margin=unpenalised))
         point = self._settle(Point.of(self._plane, sight, penalty))
         gap = least_left = math.inf
         n_iter = idle_steps = long_steps = 0
-        is_steep = False
+        lengths: tuple[float, ...] = ()
         while True:
             allowed, gap = stopping.tol * point.value / (1 + stopping.tol), min(gap, self._slope_gap(point))
-            if unpenalised and (point.sight.least_margin > 0 or long_steps >= _LONG_LAST_STEPS):
-                status = Status.NO_FINITE_OPTIMUM
-            elif gap <= allowed:
-                status = Status.CONVERGED
-            elif idle_steps >= _IDLE_STEPS[draw.form]:
-                status = Status.STALLED
-            else:
-                status = Status.OUT_OF_ITERATIONS
-            if status is not Status.OUT_OF_ITERATIONS or n_iter >= stopping.max_iter:
+            runs_off = point.sight.least_margin > 0 or long_steps >= _LONG_LAST_STEPS
+            endings = {
+                Status.NO_FINITE_OPTIMUM: unpenalised and runs_off,
+                Status.CONVERGED: gap <= allowed,
+                Status.STALLED: idle_steps >= _IDLE_STEPS[draw.form],
+                Status.OUT_OF_ITERATIONS: n_iter >= stopping.max_iter,
+            }
+            if status := next(filter(endings.get, endings), None):
                 return Solution(point.plane, None, relative(gap, point.value), n_iter, status)
             n_iter += 1
             step, left = self._step(point.gradient), self._left(point.gradient)
             is_near = left / 4 <= allowed or (idle_steps > 0 and self._is_whole)
             is_due = self._is_whole or n_iter.bit_count() == 1 or n_iter % _REFRESH_EVERY == 0
-            offsets = tuple(leap - 1 for leap in LEAPS) if is_steep and not unpenalised else ()
-            wanted = draw._replace(trace=point.sight.trace) if is_due else None
             look = Look(
                 point.plane + step,
-                wanted,
-                step if offsets or is_near else None,
-                offsets,
-                is_near,
-                unpenalised,
+                draw._replace(trace=point.sight.trace) if is_due else None,
+                step if lengths or is_near else None,
+                offsets=tuple(length - 1 for length in lengths),
+                certifies=is_near,
+                wants_margin=unpenalised,
             )
             sight = yield look
             if sight.duals:
                 gap = min(gap, self._newton_gap(point, step, sight.duals))
                 long_steps = long_steps + 1 if sight.duals.n_doubtful else 0
-            slope = float(np.vdot(point.gradient, step))
-            last, length = point, 0.0
-            if slope < 0 and not (
-                gap <= allowed and not Point.of(look.plane, sight, penalty).value <= point.value
-            ):
+            last, length, slope = point, 0.0, float(np.vdot(point.gradient, step))
+            if gap <= allowed:  # The step is kept if it gains, but is worth no further round.
+                if (ahead := Point.of(look.plane, sight, penalty)).value <= point.value:
+                    point, length = ahead, 1.0
+            elif slope < 0:
                 point, length = yield from search(point, step, look, sight, penalty)
-            if length:
-                self._remember(point.plane - last.plane, point.gradient - last.gradient)
-                self._settle(point)
-            else:
-                self._pairs.clear()
+            self._move(last, point)
             is_steep = self._is_whole and length >= 1 and np.vdot(point.gradient, step) < _STEEP * slope
-            if (
-                length < 1 or is_near or (not is_steep and left > least_left / 2)
-            ):  # The sample may be to blame.
-                draw = draw._replace(count=draw.count * (4 if self._is_whole else 1))
+            # With no penalty, a leap would hide that the weights are running off.
+            lengths = CUTS if length < 1 else LEAPS if is_steep and not unpenalised else ()
+            blames_sample = length < 1 or is_near or (not is_steep and left > least_left / 2)
+            if blames_sample and self._is_whole:
+                draw = draw._replace(size=2 * draw.size)
             is_idle = not (point.value < last.value * (1 - 1e-11) or left < 0.9 * least_left)
             idle_steps, least_left = (idle_steps + 1) * is_idle, min(left, least_left)
 
@@ -112,9 +106,12 @@ class Descent:
             self._hessian = SummedHessian(self._curvatures, self._penalty, WIDE_SHARE if is_wide else 1)
         return point
 
-    def _remember(self, step: Floats, turn: Floats) -> None:
-        if np.vdot(step, turn) > 0:
-            self._pairs.append((step, turn))
+    def _move(self, last: Point, point: Point) -> None:
+        if point is last:  # The remembered steps led nowhere.
+            self._pairs.clear()
+            return
+        self._pairs.append((point.plane - last.plane, point.gradient - last.gradient))
+        self._settle(point)
 
     def _step(self, gradient: Floats) -> Floats:
         """L-BFGS's two loops, around the summed Hessian."""

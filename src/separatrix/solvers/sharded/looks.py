@@ -1,5 +1,6 @@
 """What a round asks of each piece, and what comes back. Pieces know the loss, and nothing of the penalty."""
 
+import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -22,10 +23,10 @@ _FEWEST_ROWS = 200
 
 
 class Draw(NamedTuple):
-    """A piece's part of `count` rows is its share of all rows, or of all curvature if that is more."""
+    """A piece's part of `size` rows is its share of all rows, or of all curvature if that is more."""
 
     form: Form
-    count: float
+    size: float
     n_rows: int
     trace: float
 
@@ -60,9 +61,6 @@ class Sight(NamedTuple):
     duals: Duals | None
 
     def merged(self, other: "Sight") -> "Sight":
-        duals = None
-        if self.duals and other.duals:
-            duals = Duals(*(mine + theirs for mine, theirs in zip(self.duals, other.duals, strict=True)))  # type: ignore[arg-type,operator]
         return Sight(
             self.loss + other.loss,
             self.gradient + other.gradient,
@@ -71,7 +69,7 @@ class Sight(NamedTuple):
             min(self.least_margin, other.least_margin),
             self.slopes + other.slopes,
             list(map(Curvature.merged, self.curvatures, other.curvatures)),
-            duals,
+            Duals(*map(operator.add, self.duals, other.duals)) if self.duals and other.duals else None,
         )
 
 
@@ -93,7 +91,7 @@ def _sight(objective: Objective, sampler: Sampler, look: Look) -> Sight:
     sums, slopes, duals = [], np.zeros(0), None
     if (draw := look.draw) is not None:
         share = max(objective.matrix.n_rows / draw.n_rows, min(trace / (draw.trace or np.inf), 1))
-        sums = curvatures(hessian, draw.form, max(share * draw.count, _FEWEST_ROWS))
+        sums = curvatures(hessian, draw.form, max(share * draw.size, _FEWEST_ROWS))
     if look.step is not None:
         change = objective.matrix.times(look.step)
         slopes = np.array([_slope(iterate, change, offset) for offset in look.offsets])

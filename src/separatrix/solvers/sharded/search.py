@@ -12,9 +12,11 @@ from separatrix.solvers.sharded.looks import Look, Sight
 
 # Lengths that are worth a round of their own, where whole steps keep falling short.
 LEAPS = (3.0, 8.0, 24.0, 64.0)
+# Lengths to see beside the whole step, after a step that had to be cut.
+CUTS = tuple(2.0**-power for power in range(1, 11))
 _FLAT = 0.5
-_RUNGS = 12
-_PICKY_TRIALS, _MAX_TRIALS = 4, 8
+_RUNGS = 8
+_PICKY_TRIALS, _MAX_TRIALS = 14, 16
 
 
 class Point(NamedTuple):
@@ -37,6 +39,7 @@ def search(
     """Go on from a look at the whole step. Return where to settle and its length; the base, if nowhere."""
     first_slope, length = float(np.vdot(base.gradient, step)), 1.0
     low, high = (0.0, first_slope), (math.inf, math.inf)
+    rungs: Floats
     for trial in range(_MAX_TRIALS):
         point = Point.of(look.plane, sight, penalty)
         slope = float(np.vdot(point.gradient, step))
@@ -69,4 +72,6 @@ def _inside(low: tuple[float, float], high: tuple[float, float]) -> tuple[float,
     secant = low[1] / (low[1] - high[1])
     length = low[0] + (high[0] - low[0]) * (min(secant, 0.9) if secant > 0 else 1e-6)
     nearest = min(length - low[0], (high[0] - low[0]) / 10) / 10
-    return length, low[0] + np.geomspace(nearest or 1e-300, high[0] - low[0], _RUNGS, endpoint=False)
+    # Ratios find a length of unknown size, and even spaces close in on a kink.
+    ratios = np.geomspace(nearest or 1e-300, high[0] - low[0], _RUNGS, endpoint=False)
+    return length, np.append(low[0] + ratios, np.linspace(low[0], high[0], _RUNGS + 2)[1:-1])

@@ -30,7 +30,7 @@ def evaluate(
 ) -> None:
     """Measure a saved model's test error on labelled rows that it did not learn from."""
     with working() as notes:
-        from separatrix.io.several import files_of, name_of_all
+        from separatrix.io.several import files_of, name_of_all, without_folders
         from separatrix.model.account.metrics import beside_training
         from separatrix.model.model import load
 
@@ -46,8 +46,9 @@ def evaluate(
         )
         result = {"task": loaded.task, **beside_training(judge.result().to_dict(), loaded.summary)}
     if report is not None:
+        told = [without_folders(note, files) for note in notes]
         with working():
-            pages.of_evaluation(loaded, judge.rows(), model, name, notes).write(report)
+            pages.of_evaluation(loaded, judge.rows(), model, name, told).write(report)
     if as_json:
         print(json.dumps({**result, "notes": notes}))
     else:

@@ -81,7 +81,7 @@ def train(
     }
     with working() as notes:
         from separatrix.io.atomic import check_output
-        from separatrix.io.several import files_of, name_of_all
+        from separatrix.io.several import files_of, name_of_all, without_folders
         from separatrix.workflow import training
         from separatrix.workflow.request import LeftOutWarning
 
@@ -125,8 +125,9 @@ def train(
         if output is not None:
             model.save(output)
     if report is not None:
+        told = [without_folders(note, files) for note in notes]
         with working():
-            pages.of_training(model, name, notes).write(report)
+            pages.of_training(model, name, told).write(report)
     if as_json:
         print(json.dumps({**model.summary, "notes": notes}))
     else:

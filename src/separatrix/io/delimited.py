@@ -13,6 +13,7 @@ from separatrix.io.table import Table
 from separatrix.io.text_blocks import text_blocks
 
 _SAMPLE_CHARACTERS = 1 << 20
+_MOST_CELLS = 1_200_000
 
 
 def read_delimited(
@@ -30,8 +31,19 @@ def read_delimited(
         raise InputError(f"{source}: the file is empty.")
     tell_of_title(source, [line for line in top[: layout.first.line] if line.strip(f"{layout.separator} \t")])
 
-    parts = _parts(chain(first_blocks, blocks), layout, source, tells=True)
+    texts = chain(first_blocks, blocks)
+    parts = _parts(texts if whole else _of_few_cells(texts, layout.separator), layout, source, tells=True)
     return data_rows(parts, None if whole else lambda: _parts(text_blocks(path, encoding), layout, source))
+
+
+def _of_few_cells(blocks: Iterable[str], separator: str) -> Iterator[str]:
+    """Halve blocks of very short cells, as a cell takes the same memory however short it is."""
+    for block in blocks:
+        top = block[: max(block.rfind("\n", 0, len(block) // 2), 0)].rstrip("\n")
+        if top and block.count(separator) > _MOST_CELLS:
+            yield from _of_few_cells([top, block[len(top) + 1 :]], separator)
+        else:
+            yield block
 
 
 def _parts(blocks: Iterable[str], layout: Layout, source: str, *, tells: bool = False) -> Iterator[Part]:

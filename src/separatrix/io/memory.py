@@ -14,7 +14,7 @@ from separatrix.io.tables import is_read_whole
 
 ALL = "all"
 # The libraries take about half of this before any row is read.
-LEAST_MEMORY = 600_000_000
+LEAST_MEMORY = 700_000_000
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([kmgt])(i?)b?", re.IGNORECASE)
 # What training in memory takes, for each byte of text or cell of a Parquet file.
 _PER_BYTE, _PER_CELL, _COMPRESSION = 8, 60, 5

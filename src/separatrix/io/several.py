@@ -50,6 +50,17 @@ def name_of_all(files: Sequence[PathLike]) -> str:
     return f"{first} and {counted(len(files) - 1, 'more file')}" if len(files) > 1 else first
 
 
+def without_folders(message: str, files: Sequence[PathLike]) -> str:
+    """For a page that gets passed on.
+
+    >>> without_folders("home/b.csv, line 2", ["home/a.csv", "home/b.csv"])
+    'b.csv, line 2'
+    """
+    for file in files:
+        message = message.replace(str(file), Path(file).name or str(file))
+    return message
+
+
 class Heading(NamedTuple):
     """What the files of one table must agree on. Named columns may come in any order."""
 

@@ -81,7 +81,7 @@ class Judge:
         chances = np.full(len(truth), self._room / max(self._rows, 1))
         if len(self._class_rows):
             chances = np.maximum(chances, self._room / len(self._class_rows) / self._class_rows[truth])
-        return np.minimum(chances, 1)
+        return np.asarray(np.minimum(chances, 1))
 
     def _sample(self) -> tuple[Labels, Floats, Floats]:
         truth, scores, draws = map(np.concatenate, zip(*self._kept, strict=True))

@@ -58,7 +58,7 @@ class Model:
     """What `train` returns and `load` opens.
 
     Methods that take `data` accept a table, a path, a pattern or a list of files. Their `options` are
-    `encoding`, `decimal`, `date_order`, `sheet` and `memory`.
+    `encoding`, `decimal`, `date_order`, `sheet`, and except in `explain` `memory`.
     """
 
     inputs: Inputs

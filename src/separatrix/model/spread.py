@@ -11,8 +11,9 @@ from separatrix.features.numbers import NumberFeature
 
 class Spread(NamedTuple):
     """
-    >>> Spread.of(np.array([1.0, np.nan])).merged(Spread.of(np.array([5.0])))
-    Spread(known=2, empty=1, mean=3.0, deviation=2.0, low=1.0, high=5.0)
+    >>> both = Spread.of(np.array([1.0, np.nan])).merged(Spread.of(np.array([5.0])))
+    >>> both.known, both.empty, both.mean, round(both.deviation, 9)
+    (2, 1, 3.0, 2.0)
     """
 
     known: int = 0

@@ -148,8 +148,8 @@ def train(
 
 
 def _with_files(model: Model, files: Sequence[PathLike]) -> Model:
-    first, *others = [Path(file).absolute() for file in files] or [None]
-    return replace(model, trained_on=first, also_trained_on=tuple(filter(None, others)))
+    paths = [Path(file).absolute() for file in files]
+    return replace(model, trained_on=paths[0], also_trained_on=tuple(paths[1:])) if paths else model
 
 
 def _describe_search(method: Method, final: Fit, answers: Labels) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -139,7 +139,8 @@ class Summary(NamedTuple):
 def summarise_rows(shards: Shards[Rows], reader: Reader, fold: int | None, memory: int) -> Summary:
     """Summarise the rows outside a fold, or all rows."""
     report("Measuring the columns")
-    return shards.total(partial(Summary.of, reader, fold), partial(Summary.merged, memory=memory))
+    summary: Summary = shards.total(partial(Summary.of, reader, fold), partial(Summary.merged, memory=memory))
+    return summary
 
 
 def encode(inputs: TableInputs | LibsvmInputs, rows: Rows, chosen: Bools) -> Data:
@@ -147,11 +148,11 @@ def encode(inputs: TableInputs | LibsvmInputs, rows: Rows, chosen: Bools) -> Dat
     if isinstance(inputs, LibsvmInputs):
         assert rows.X is not None
         return rows.X if chosen.all() else rows.X[chosen]
-    values = {
+    values: dict[str, Any] = {
         name: replace(each, codes=each.codes[chosen]) if isinstance(each, Categories) else each[chosen]
         for name, each in rows.values.items()
     }
-    return Design([feature.encode(values[feature.column]) for feature in inputs.features]).to_matrix()  # type: ignore
+    return Design([feature.encode(values[feature.column]) for feature in inputs.features]).to_matrix()
 
 
 def _landmarks(seconds: Floats) -> Floats:

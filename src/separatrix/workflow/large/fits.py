@@ -1,5 +1,6 @@
 """Choosing, fitting and scoring on shards, with the rows of one fold left out or of none."""
 
+import operator
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -137,7 +138,7 @@ class Fitter:
     def _tune(self, encoded: Shards[_Encoded], draft: Fit, choice: Choice, labels: Ints | None) -> Choice:
         """The best penalty hardly moves with the number of rows, so step from the sample's choice."""
         method, (recipe, start) = self.method, choice.candidate
-        counts = encoded.total(partial(_count_sides, 0 if labels is None else len(labels)), np.add)
+        counts = encoded.total(partial(_count_sides, 0 if labels is None else len(labels)), operator.add)
         if not (counts[0].all() and counts[1].any()):  # Few groups, or a class of a row or two.
             return choice
         if hasattr(draft.estimator, "tol"):

@@ -1,5 +1,6 @@
 """The steps of `train` on shards: parse once, take a sample, read all rows, hold out folds, and fit."""
 
+import operator
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -129,7 +130,8 @@ def _hold_out(fitter: Fitter, job: Job) -> HeldOut:
     distinct, groups = np.unique(keys, return_inverse=True)
     # From here on, the method's examples are the rows that were tested.
     method, dependence = copy(fitter.method), Dependence(groups if len(distinct) < len(keys) else None)
-    method.examples = replace(examples, target=replace(examples.target, y=truth), dependence=dependence)
+    target: Any = examples.target
+    method.examples = replace(examples, target=replace(target, y=truth), dependence=dependence)
     tested = Folds(len(truth), np.arange(len(truth)), np.cumsum([0, *(len(part.truth) for part in parts)]))
     return HeldOut(method, Plan(tested, len(sizes), [], [], []), scores, np.concatenate(answers), choices)
 
@@ -144,7 +146,9 @@ def _fit_all_rows(fitter: Fitter, held_out: HeldOut, job: Job) -> Model:
     assert isinstance(final.inputs, TableInputs | LibsvmInputs)
     report("Testing on the training rows")
     sums = (
-        fitter.shards.total(partial(_training_sums, final.inputs, linear, output, _unit(fitter)), np.add)
+        fitter.shards.total(
+            partial(_training_sums, final.inputs, linear, output, _unit(fitter)), operator.add
+        )
         / n_rows
     )
 

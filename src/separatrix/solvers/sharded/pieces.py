@@ -27,7 +27,7 @@ def summed(
     shards: Shards[Piece | None], task: Callable[[Piece], Result], merge: Callable[[Result, Result], Result]
 ) -> Result:
     """Run a round. None stands for a piece with nothing to add, and some piece must have something."""
-    total = shards.total(partial(_run, task), partial(merge_present, merge))
+    total: Result | None = shards.total(partial(_run, task), partial(merge_present, merge))
     assert total is not None
     return total
 

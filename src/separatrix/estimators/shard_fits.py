@@ -22,13 +22,13 @@ from separatrix.estimators.iterative import SMOOTH_TOL
 from separatrix.estimators.naive_bayes import ComplementNB, MultinomialNB
 from separatrix.estimators.ridge import signs
 from separatrix.estimators.shard_survey import Part, Reading, surveyed
+from separatrix.estimators.spans import span_of_c, span_of_ridge, span_of_smoothing
 from separatrix.objectives.losses import Logistic
 from separatrix.objectives.objective import Objective
 from separatrix.objectives.penalty import Penalty
 from separatrix.objectives.residual_losses import Squared
 from separatrix.objectives.task import ClassLoss, Task
 from separatrix.solvers.least_squares.problem import Answer, Problem
-from separatrix.solvers.least_squares.small import ROUNDING
 from separatrix.solvers.sharded.curvature import Form
 from separatrix.solvers.sharded.pieces import Rows
 from separatrix.solvers.sharded.smooth import SmoothPath
@@ -109,12 +109,7 @@ class ConvexFit(ShardFit):
         self.estimator._keep(solutions, self._stopping)
 
     def span(self) -> tuple[float, float]:
-        squares = (0.25 if self._loss is Logistic else 2) * self.squares
-        if not (squares := squares[squares > 1e-200]).size:
-            return 1e-2, 1e2
-        first = 0.25 / max(squares.max(), squares.sum() / 100)
-        last = max(1000 * self.total / squares.sum(), 25 / np.quantile(squares, 0.1, method="lower"))
-        return max(first, last / 1e9), max(last, first * 1e4)
+        return span_of_c(self.squares, self.total, 0.25 if self._loss is Logistic else 2)
 
 
 class SquaresFit(ShardFit):
@@ -158,11 +153,7 @@ class SquaresFit(ShardFit):
 
     def span(self) -> tuple[float, float]:
         squares = self.squares + (not self._penalty.has_bias) * self.total * self.means**2
-        if not len(squares := np.sort(squares[squares > self.total * (ROUNDING * self.means) ** 2])):
-            return 1.0, 1.0
-        n_rows = self.survey.extent.n_rows
-        per_row = squares[: max(len(squares) - n_rows // 2, 0)].sum() / n_rows
-        return max(squares.sum(), 30 * squares[-1]), max(1e-5 * squares[0], 1e-2 * per_row)
+        return span_of_ridge(self.means, squares, self.total, self.survey.extent.n_rows)
 
     def _alphas(self) -> Floats:
         given = np.ravel(getattr(self.estimator, "alpha", 0)).tolist()
@@ -194,10 +185,9 @@ class BayesFit(ShardFit):
         self.estimator._adopt(self.survey.summary.only(self.present), self.labels)
 
     def span(self) -> tuple[float, float]:
-        unit, used = self.total / self.survey.extent.n_rows, self.means > 0
-        if isinstance(self.estimator, MultinomialNB | ComplementNB) and used.any():
-            unit *= np.median(self.means[used] + self.squares[used] / self.total / self.means[used])
-        return 100 * unit, 1e-3 * unit
+        has_counts = isinstance(self.estimator, MultinomialNB | ComplementNB)
+        moments = (self.means, self.squares) if has_counts else None
+        return span_of_smoothing(moments, self.total, self.survey.extent.n_rows)
 
 
 def _class_objective(

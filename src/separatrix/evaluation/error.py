@@ -15,9 +15,9 @@ from separatrix.model.squared_error import SquaredError
 
 def error(classifier: Any, X: Any, y: Any) -> float:
     """Return the fraction of rows where `classifier.predict(X)` differs from `y`."""
-    if _predicts_a_quantity(classifier):
+    if predicts_a_quantity(classifier):
         raise InputError("sx.error counts wrong labels, but this model predicts a quantity. Use sx.evaluate.")
-    predicted, truth = _answers_and_truth(classifier, X, y)
+    predicted, truth = answers_and_truth(classifier, X, y)
     check_labels(predicted, truth)
     return float(np.mean(predicted != truth))
 
@@ -38,8 +38,8 @@ def evaluate(
     """
     if hasattr(fitted, "predict_table"):
         raise InputError("This model reads its labels from the table. Call model.evaluate(data).")
-    predicted, truth = _answers_and_truth(fitted, X, y)
-    if _predicts_a_quantity(fitted):
+    predicted, truth = answers_and_truth(fitted, X, y)
+    if predicts_a_quantity(fitted):
         if positive is not None:
             raise InputError("positive names a class, but this model predicts a quantity. Leave it out.")
         amounts, weights = checked_amounts(truth, len(truth), sample_weight, several=False)
@@ -54,25 +54,25 @@ def evaluate(
     labels = np.asarray(fitted.classes_ if has_classes else np.union1d(predicted, truth)).tolist()
     if positive not in (None, *labels):
         raise InputError(f"positive is {positive!r}, but the classes are {listed([*map(repr, labels)])}.")
-    true_classes = _positions(truth, labels)
-    _tell_of_unknown(truth, true_classes < 0, labels)
+    true_classes = positions(truth, labels)
+    tell_of_unknown(truth, true_classes < 0, labels)
     return Evaluation.of(
         true_classes,
-        _positions(predicted, labels),
+        positions(predicted, labels),
         labels,
-        *(_scores_and_probabilities(fitted, X, len(labels)) if has_classes else ()),
+        *(scores_and_probabilities(fitted, X, len(labels)) if has_classes else ()),
         weights=_weights(sample_weight, len(truth)),
         positive=None if positive is None else labels[labels.index(positive)],
     )
 
 
-def _predicts_a_quantity(fitted: Any) -> bool:
+def predicts_a_quantity(fitted: Any) -> bool:
     if hasattr(fitted, "__sklearn_tags__"):  # A pipeline or a search is whatever it wraps.
         return isinstance(fitted, RegressorMixin) or bool(is_regressor(fitted))
     return getattr(fitted, "task", None) == "regression"
 
 
-def _answers_and_truth(fitted: Any, X: Any, y: Any) -> tuple[Labels, Labels]:
+def answers_and_truth(fitted: Any, X: Any, y: Any) -> tuple[Labels, Labels]:
     predicted, truth = (
         values[:, 0] if values.shape[1:] == (1,) else values
         for values in (np.asarray(fitted.predict(X)), np.asarray(y))
@@ -108,12 +108,12 @@ def _distinct(values: Labels) -> list[Any]:
     ]
 
 
-def _positions(values: Labels, labels: list[Any]) -> Ints:
+def positions(values: Labels, labels: list[Any]) -> Ints:
     position = {label: i for i, label in enumerate(labels)}
     return np.array([position.get(value, -1) for value in values.tolist()])
 
 
-def _tell_of_unknown(truth: Labels, unknown: Any, labels: list[Any]) -> None:
+def tell_of_unknown(truth: Labels, unknown: Any, labels: list[Any]) -> None:
     if unknown.any():
         known, others = (listed([*map(repr, names)]) for names in (labels, _distinct(truth[unknown])))
         problem = f"The model knows the labels {known}, but not {others}."
@@ -128,7 +128,7 @@ def _weights(sample_weight: Any, rows: int) -> Floats | None:
     return checked_amounts(np.zeros(rows), rows, sample_weight, several=False)[1]
 
 
-def _scores_and_probabilities(fitted: Any, X: Any, classes: int) -> tuple[Floats | None, Floats | None]:
+def scores_and_probabilities(fitted: Any, X: Any, classes: int) -> tuple[Floats | None, Floats | None]:
     probabilities = np.asarray(fitted.predict_proba(X)) if hasattr(fitted, "predict_proba") else None
     if not hasattr(fitted, "decision_function") or (classes > 2 and probabilities is not None):
         return None, probabilities

@@ -115,17 +115,17 @@ def _of_folds(result: CrossValidation) -> Scored:
 
 
 def _of_estimator(fitted: Any, X: Any, y: Any) -> Scored:
-    if error._predicts_a_quantity(fitted):
+    if error.predicts_a_quantity(fitted):
         raise InputError(_NO_CLASSES)
-    predicted, truth = error._answers_and_truth(fitted, X, y)
+    predicted, truth = error.answers_and_truth(fitted, X, y)
     error.check_labels(predicted, truth)
     labels = np.asarray(getattr(fitted, "classes_", np.unique(predicted))).tolist()
-    places = error._positions(truth, labels)
-    error._tell_of_unknown(truth, places < 0, labels)
-    scores, chances = error._scores_and_probabilities(fitted, X, len(labels))
+    places = error.positions(truth, labels)
+    error.tell_of_unknown(truth, places < 0, labels)
+    scores, chances = error.scores_and_probabilities(fitted, X, len(labels))
     if len(labels) == 2 and scores is not None and scores.ndim == 2:
         scores = scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores[:, 0]
-    return Scored(places, labels, scores, chances, error._positions(predicted, labels))
+    return Scored(places, labels, scores, chances, error.positions(predicted, labels))
 
 
 def _of_arrays(y: Any, values: Any, classes: Any, positive: Any, probable: bool) -> Scored:

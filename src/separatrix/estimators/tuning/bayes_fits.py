@@ -12,6 +12,7 @@ from separatrix.core.linear import LinearModel
 from separatrix.core.types import Data, Floats
 from separatrix.estimators.inputs import Targets
 from separatrix.estimators.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
+from separatrix.estimators.spans import span_of_smoothing
 from separatrix.estimators.tuning.fold_fits import FoldFits, for_all_classes
 from separatrix.estimators.tuning.matrix_fits import MatrixFits
 from separatrix.matrix.base import Sample
@@ -47,13 +48,11 @@ class BayesFits(MatrixFits):
         """Nothing depends on the smoothing until `models` or `scores` is read."""
 
     def _span(self) -> tuple[float, float]:
-        """Smoothing is a count, so it is measured against the weight of a typical cell that is not zero."""
-        unit = float(self.weights.sum()) / self._n_rows
-        if isinstance(self.estimator, MultinomialNB | ComplementNB):
-            means, squares = self.matrix.moments(Sample(np.arange(len(self.weights)), self.weights))
-            if (used := means > 0).any():
-                unit *= float(np.median(means[used] + squares[used] / self.weights.sum() / means[used]))
-        return 100 * unit, 1e-3 * unit
+        has_counts = isinstance(self.estimator, MultinomialNB | ComplementNB)
+        moments = (
+            self.matrix.moments(Sample(np.arange(len(self.weights)), self.weights)) if has_counts else None
+        )
+        return span_of_smoothing(moments, float(self.weights.sum()), self._n_rows)
 
     def _summaries(self) -> Iterable[Any]:
         if self._kept:

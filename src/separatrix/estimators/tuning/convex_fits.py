@@ -10,6 +10,7 @@ from separatrix.core.linear import LinearModel
 from separatrix.core.types import Bools, Data, Floats
 from separatrix.estimators.inputs import class_factors
 from separatrix.estimators.iterative import KINKED_TOL, SMOOTH_TOL
+from separatrix.estimators.spans import span_of_c
 from separatrix.estimators.tuning.fold_fits import for_all_classes, log_losses
 from separatrix.estimators.tuning.matrix_fits import MatrixFits
 from separatrix.matrix.base import Sample
@@ -20,10 +21,6 @@ from separatrix.solvers.lockstep import Lockstep, suits_lockstep
 from separatrix.solvers.path import Path
 from separatrix.solvers.solution import Solution, Status
 
-# A column of a far larger scale than the rest must not stretch the range of C over values that all fail.
-_WIDEST_SPAN = 1e9
-_NARROWEST_SPAN = 1e4
-
 
 class CostFits(MatrixFits):
     """The folds of an estimator whose loss is multiplied by C."""
@@ -31,16 +28,10 @@ class CostFits(MatrixFits):
     parameter = "C"
 
     def _span_for(self, curvature: float) -> tuple[float, float]:
-        """From holding the widest column down, to letting narrow columns and single rows have their way."""
         weights = self.weights * self.folds.shown(0)
         self._refuse_unless(weights.any())
         rows = np.flatnonzero(weights)
-        squares = curvature * self.matrix.moments(Sample(rows, weights[rows]))[1]
-        if not (squares := squares[squares > 1e-200]).size:
-            return 1e-2, 1e2
-        first = 0.25 / max(squares.max(), squares.sum() / 100)
-        last = max(1000 * weights.sum() / squares.sum(), 25 / np.quantile(squares, 0.1, method="lower"))
-        return max(first, last / _WIDEST_SPAN), max(last, first * _NARROWEST_SPAN)
+        return span_of_c(self.matrix.moments(Sample(rows, weights[rows]))[1], weights.sum(), curvature)
 
 
 class ConvexFits(CostFits):

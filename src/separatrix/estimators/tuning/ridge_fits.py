@@ -15,6 +15,7 @@ from separatrix.core.types import Bools, Data, Floats
 from separatrix.estimators.inputs import checked_choice, checked_number, class_factors
 from separatrix.estimators.iterative import SMOOTH_TOL
 from separatrix.estimators.ridge import signs
+from separatrix.estimators.spans import span_of_ridge
 from separatrix.estimators.tuning.fold_fits import for_all_classes
 from separatrix.estimators.tuning.matrix_fits import MatrixFits
 from separatrix.solvers.least_squares.fold_grams import fold_grams, has_room
@@ -22,7 +23,6 @@ from separatrix.solvers.least_squares.fold_iteration import ByIteration
 from separatrix.solvers.least_squares.fold_ridge import ByColumns, ByRows, Way
 from separatrix.solvers.least_squares.leave_one_out import TallLeaveOneOut, WideLeaveOneOut
 from separatrix.solvers.least_squares.problem import Problem
-from separatrix.solvers.least_squares.small import ROUNDING
 from separatrix.solvers.least_squares.sums import gather
 
 # The most rows or columns, whichever are fewer, for leave-one-out's closed form: 800 MB a matrix.
@@ -85,14 +85,9 @@ class RidgeFits(MatrixFits):
             self.models()
 
     def _span(self) -> tuple[float, float]:
-        """A column's squares are the alpha that halves its weight. Wide rows share the columns out."""
         problem = self._problem
-        (means, variances), n_rows = problem.moments(problem.sample), self._n_rows
-        squares = np.sort(variances[variances > (ROUNDING * means) ** 2]) * problem.total
-        if not len(squares):
-            return 1.0, 1.0
-        per_row = squares[: max(len(squares) - n_rows // 2, 0)].sum() / n_rows
-        return max(squares.sum(), 30 * squares[-1]), max(1e-5 * squares[0], 1e-2 * per_row)
+        means, variances = problem.moments(problem.sample)
+        return span_of_ridge(means, variances * problem.total, problem.total, self._n_rows)
 
     @cached_property
     def _closed_form(self) -> TallLeaveOneOut | WideLeaveOneOut | None:

@@ -4,13 +4,12 @@ import pickle
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from contextvars import copy_context
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 from separatrix.core.errors import InputError, SeparatrixError
-from separatrix.core.threads import _works_alone, serial_blas
+from separatrix.core.threads import run_alone, serial_blas
 
 _ROW_NUMBER = re.compile(r"\b((?:X|y|sample_weight)\[)(\d+)")
 
@@ -49,10 +48,8 @@ def merged(merge: Callable[[Any, Any], Any], *outcomes: Outcome) -> Outcome:
 
 def on_one_core(task: Callable[[Any], Any], piece: Any) -> Any:
     """Dask already runs a task on every core, so neither our threads nor BLAS's may add to them."""
-    context = copy_context()
-    context.run(_works_alone.set, True)
     with serial_blas():
-        return context.run(task, piece)
+        return run_alone(task, piece)
 
 
 @contextmanager

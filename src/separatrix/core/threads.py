@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from separatrix.core import progress
@@ -86,15 +86,17 @@ def run_queue(task: Callable[[Part], Result], items: Sequence[Part], most_thread
     return [results[i] for i in range(len(items))]
 
 
+def run_alone(task: Callable[[Part], Result], item: Part) -> Result:
+    """Run a task that must not call on further threads, as the other cores are busy."""
+    context = copy_context()
+    context.run(_works_alone.set, True)
+    return context.run(task, item)
+
+
 def run_each(task: Callable[[Part], Result], items: Sequence[Part]) -> list[Result]:
     """Give each long task one thread. A task that would be left over gets them all."""
-
-    def alone(item: Part) -> Result:
-        _works_alone.set(True)
-        return task(item)
-
     count = len(items) - (len(items) == 1 or len(items) % thread_count() == 1)
-    results = run_queue(lambda item: copy_context().run(alone, item), items[:count], count)
+    results = run_queue(partial(run_alone, task), items[:count], count)
     return results + [task(item) for item in items[count:]]
 
 

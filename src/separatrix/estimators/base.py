@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from functools import wraps
+from functools import partial, wraps
 from inspect import isfunction
 from typing import Any, Self
 
@@ -16,9 +16,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from separatrix.core import progress
 from separatrix.core.hyperplane import Hyperplane
+from separatrix.core.lazy_input import is_dask
 from separatrix.core.linear import LinearModel, decide
 from separatrix.core.types import Data, Floats, Labels
-from separatrix.estimators.inputs import checked_rows, is_dask
+from separatrix.estimators.inputs import checked_rows
 from separatrix.matrix.intake import well_formed
 
 _BY_ROW = ("predict", "predict_proba", "predict_log_proba", "predict_joint_log_proba", "decision_function")
@@ -40,13 +41,6 @@ def _lazy_on_dask(method: Callable[[Any, Data], Any]) -> Callable[[Any, Data], A
     return either
 
 
-def _fitting_on_dask(fit: Callable[[Any, Data, Any, Any], None]) -> Callable[[Any, Data, Any, Any], None]:
-    def either(self: Any, X: Data, y: Any, sample_weight: Any) -> None:
-        (_on_dask().fit if is_dask(X) else fit)(self, X, y, sample_weight)
-
-    return either
-
-
 class LinearEstimator(BaseEstimator):  # type: ignore[misc]
     """A subclass writes `_fit`, which sets `coef_` and `intercept_`."""
 
@@ -61,13 +55,11 @@ class LinearEstimator(BaseEstimator):  # type: ignore[misc]
                 setattr(cls, name, _lazy_on_dask(method))
             elif hasattr(method, "fn"):  # scikit-learn's `available_if`.
                 method.fn = _lazy_on_dask(method.fn)
-        if cls.fit is not LinearEstimator.fit and cls._fit is not LinearEstimator._fit:
-            cls._fit = _fitting_on_dask(cls._fit)  # type: ignore[method-assign,assignment]
 
     def fit(self, X: Data, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the rows of X. A weight counts as that many repeats of its row."""
         with self._fitting():
-            (_on_dask().fit if is_dask(X) else type(self)._fit)(self, X, y, sample_weight)
+            self._fit_for(X)(X, y, sample_weight)
         return self
 
     def sparsify(self) -> Self:
@@ -84,6 +76,9 @@ class LinearEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _fit(self, X: Data, y: Any, sample_weight: Any) -> None:
         raise NotImplementedError
+
+    def _fit_for(self, X: Data) -> Callable[[Data, Any, Any], None]:
+        return partial(_on_dask().fit, self) if is_dask(X) else self._fit
 
     @contextmanager
     def _fitting(self) -> Iterator[None]:

@@ -33,7 +33,7 @@ class CalibratesOnRequest(LinearClassifier):
     def fit(self, X: Data, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the rows of X. A weight counts as that many repeats of its row."""
         with self._fitting():
-            self._fit(X, y, sample_weight)
+            self._fit_for(X)(X, y, sample_weight)
             self._calibrate(X, y, sample_weight)
         return self
 

@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from separatrix.core.errors import InputError
+from separatrix.core.lazy_input import refuse_dask
 from separatrix.core.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHTS
 from separatrix.core.types import Data, Floats, Ints, Labels
 from separatrix.matrix.intake import well_formed
@@ -25,11 +26,6 @@ class Targets(NamedTuple):
     weights: Floats
 
 
-def is_dask(data: Any) -> bool:
-    """Tell a Dask collection without importing Dask."""
-    return type(data) is not np.ndarray and type(data).__module__.startswith("dask.")
-
-
 def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
     """Return X as an array or a sparse matrix, and note or check its width and column names."""
     is_plain = (type(X) is np.ndarray or sparse.issparse(X)) and X.ndim == 2 and X.dtype.kind in "fiub"
@@ -38,12 +34,7 @@ def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
             estimator.n_features_in_ = X.shape[1]
         if X.shape[1] == getattr(estimator, "n_features_in_", None):
             return X
-    if is_dask(X):
-        raise InputError(
-            f"X is a Dask collection, but this use of {type(estimator).__name__} needs all rows in memory. "
-            "If they fit there, pass X.compute(). Otherwise call fit on LogisticRegression, LinearSVC, "
-            "LinearRegression, Ridge, RidgeClassifier or a naive Bayes classifier."
-        )
+    refuse_dask(X, f"this use of {type(estimator).__name__}")
     if sparse.issparse(X) and X.ndim == 2:
         X = well_formed(X)
     if np.ma.is_masked(X):

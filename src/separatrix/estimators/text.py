@@ -11,6 +11,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from separatrix.core.errors import InputError
+from separatrix.core.lazy_input import refuse_dask
 from separatrix.core.types import Data, Floats, Labels
 from separatrix.features.design import SparseBlock
 from separatrix.features.text import Texts, readable
@@ -116,6 +117,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
 
 def _texts_in(X: Any) -> list[str]:
+    refuse_dask(X, "TextVectorizer")
     if isinstance(X, str | bytes):
         raise InputError("X is one string, but should hold a text for each row. Put it in a list: [text].")
     if len(shape := getattr(X, "shape", ())) > 1:

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from separatrix.core.errors import InputError
+from separatrix.core.lazy_input import refuse_dask
 from separatrix.core.types import Data, Labels
 from separatrix.features.design import Design
 from separatrix.features.functions import Function
@@ -168,6 +169,7 @@ def _numbers(table: Table) -> list[Column]:
 
 def _named(X: Any, names: Sequence[str] | None) -> Any:
     """Return a table as it is. An array's columns get these names, or else x0, x1 and so on."""
+    refuse_dask(X, "a transformer")
     is_records = isinstance(X, list) and all(isinstance(row, Mapping) for row in X)
     if is_records or isinstance(X, Mapping) or hasattr(X, "columns"):
         return X

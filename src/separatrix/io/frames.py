@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from separatrix.core.errors import InputError
+from separatrix.core.lazy_input import refuse_dask
 from separatrix.io.table import Table, refuse_repeated_names
 from separatrix.io.written_numbers import beyond_doubt
 
@@ -24,6 +25,7 @@ def table_of(frame: pl.DataFrame, source: str, rows_above: int = 0) -> Table:
 
 
 def _to_polars(source: Any) -> pl.DataFrame:
+    refuse_dask(source, "reading a table")
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return source.lazy().collect()
     if hasattr(source, "iloc") and hasattr(source, "columns"):

@@ -69,8 +69,11 @@ def parse(text: str) -> list[Entry]:
     if not tables:
         return []
     runs = {
-        case: run
-        for cases, run in re.findall(r"^(?:Rows ([\w, ]+)\. )?(One run of .+\n.+)", text, re.MULTILINE)
+        case: f"{command}\n{versions}"
+        for commands, versions in re.findall(
+            r"((?:^.*One run of .+\n)+)\n?(Versions: .+)", text, re.MULTILINE
+        )
+        for cases, command in re.findall(r"^(?:- Rows ([\w, ]+)\. )?(One run of .+)", commands, re.MULTILINE)
         for case in (cases.split(", ") if cases else tables[0])
     }
     disturbed = "".join(re.findall(f"{DISTURBED}(.+)\\.", text)).split(", ")
@@ -85,7 +88,11 @@ def _runs(entries: list[Entry]) -> list[str]:
         cases[entry.run].append(entry.case)
     if len(cases) == 1:
         return list(cases)
-    return [SEVERAL_RUNS, *(f"Rows {', '.join(names)}. {run}" for run, names in cases.items())]
+    by_versions = defaultdict(list)
+    for run, names in cases.items():
+        command, _, versions = run.partition("\n")
+        by_versions[versions].append(f"- Rows {', '.join(names)}. {command}\n")
+    return [SEVERAL_RUNS, *(f"{''.join(lines)}\n{versions}" for versions, lines in by_versions.items())]
 
 
 def _table(entries: list[Entry], part: str) -> str:

@@ -54,10 +54,11 @@ def test_any_thread_can_hold_blas():
         assert blas_threads() == before
 
 
-def test_long_tasks_get_a_thread_each_and_the_one_left_over_gets_all(monkeypatch):
+def test_long_tasks_get_a_thread_each_and_a_lone_task_gets_all(monkeypatch):
     monkeypatch.setenv("SEPARATRIX_THREADS", "2")
     found = threads.run_each(lambda item: (item, threads.thread_count()), "abc")
-    assert found == [("a", 1), ("b", 1), ("c", 2)]
+    assert found == [("a", 1), ("b", 1), ("c", 1)]
+    assert threads.run_each(lambda _: threads.thread_count(), "a") == [2]
 
 
 @pytest.mark.parametrize("failing", [0, 1])

@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 class Shards(ABC, Generic[Piece]):
     """Each call of `each` or `total` is a round: one read of the disk, or one trip to the workers.
 
-    A task can be pickled, changes no piece, and keeps nothing between rounds, so a lost piece can be made again.
+    A task can be pickled, changes no piece and keeps nothing between rounds, so lost work can be done again.
     """
 
     @abstractmethod

@@ -67,6 +67,10 @@ def run_queue(task: Callable[[Part], Result], items: Sequence[Part], most_thread
 
     Once one fails, or Ctrl-C comes, the others end at their next report of progress.
     """
+    return _run_queue(task, items, min(most_threads, thread_count()))
+
+
+def _run_queue(task: Callable[[Part], Result], items: Sequence[Part], n_threads: int) -> list[Result]:
     results: dict[int, Result] = {}
     waiting, failed = iter(range(len(items))), threading.Event()
 
@@ -80,7 +84,7 @@ def run_queue(task: Callable[[Part], Result], items: Sequence[Part], most_thread
             raise
 
     try:
-        run_parts(work, range(max(1, min(most_threads, len(items), thread_count()))))
+        run_parts(work, range(max(1, min(n_threads, len(items)))))
     finally:
         failed.set()
     return [results[i] for i in range(len(items))]
@@ -94,15 +98,16 @@ def run_alone(task: Callable[[Part], Result], item: Part) -> Result:
 
 
 def run_each(task: Callable[[Part], Result], items: Sequence[Part]) -> list[Result]:
-    """Give each long task one thread. A task that would be left over gets them all."""
-    count = len(items) - (len(items) == 1 or len(items) % thread_count() == 1)
-    results = run_queue(partial(run_alone, task), items[:count], count)
-    return results + [task(item) for item in items[count:]]
+    """Give each long task one thread. Where they do not divide evenly, a spare thread leaves no core idle."""
+    if len(items) == 1:
+        return [task(items[0])]
+    cores = thread_count()
+    return _run_queue(partial(run_alone, task), items, cores + (len(items) % cores > 0))
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(max(1, thread_count() - 1), thread_name_prefix="separatrix")
+    return ThreadPoolExecutor(thread_count(), thread_name_prefix="separatrix")
 
 
 class _BlasLimit:

@@ -19,7 +19,7 @@ def span_of_c(squares: Floats, total: float, curvature: float) -> tuple[float, f
         return 1e-2, 1e2
     first = 0.25 / max(squares.max(), squares.sum() / 100)
     last = max(1000 * total / squares.sum(), 25 / np.quantile(squares, 0.1, method="lower"))
-    return max(first, last / _WIDEST), max(last, first * _NARROWEST)
+    return float(max(first, last / _WIDEST)), float(max(last, first * _NARROWEST))
 
 
 def span_of_ridge(means: Floats, squares: Floats, total: float, n_rows: int) -> tuple[float, float]:

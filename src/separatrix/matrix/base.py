@@ -58,6 +58,7 @@ class Matrix(ABC):
 
     def __init__(self, rows: Rows, shape: tuple[int, int]) -> None:
         self.rows = rows
+        self._squared_norms: Floats | None = None
         self.n_rows, self.n_columns = shape
         self.size = rows.values.size
         self.row_size = self.size / self.n_rows
@@ -131,7 +132,10 @@ class Matrix(ABC):
         return self._over_sample(kernels.gram_times, sample, plane.shape, plane)
 
     def squared_norms(self) -> Floats:
-        return self._per_row(kernels.squared_norms)
+        """Kept, as every fit along a path of penalties asks. Do not change them."""
+        if self._squared_norms is None:
+            self._squared_norms = self._per_row(kernels.squared_norms)
+        return self._squared_norms
 
     def squared_distances(self, units: Units) -> Floats:
         """Return each row's squared norm in standardised columns, roughly where means dwarf deviations."""

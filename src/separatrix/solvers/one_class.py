@@ -52,14 +52,14 @@ def solve_one_class(matrix: Matrix, shown: Ints, nu: float, stopping: Stopping, 
 
 def _fill(total: float, length: int) -> Floats:
     """Return ones, then a fraction, then zeros, that add up to the total."""
-    return np.clip(total - np.arange(length), 0, 1)
+    return np.asarray(np.clip(total - np.arange(length), 0, 1))
 
 
 def _unsettled(rows: Ints, scores: Floats, duals: Floats) -> Ints:
     """Return the rows that could give to one of lower score, or take from one of higher score."""
     gives, takes = duals > 0, duals < 1
     highest, lowest = scores[gives].max(initial=-math.inf), scores[takes].min(initial=math.inf)
-    return rows[(gives & (scores >= lowest)) | (takes & (scores <= highest))]
+    return np.asarray(rows[(gives & (scores >= lowest)) | (takes & (scores <= highest))])
 
 
 def _pairs(matrix: Matrix, rows: Ints, duals: Floats, plane: Floats) -> tuple[Ints, Ints]:
@@ -69,7 +69,7 @@ def _pairs(matrix: Matrix, rows: Ints, duals: Floats, plane: Floats) -> tuple[In
     ranked_duals = duals[rows[order]]
     givers, takers = order[ranked_duals > 0][::-1], order[ranked_duals < 1]
     count = min(len(givers), len(takers))
-    count = np.count_nonzero(scores[givers[:count]] > scores[takers[:count]])
+    count = int(np.count_nonzero(scores[givers[:count]] > scores[takers[:count]]))
     return rows[givers[:count]], rows[takers[:count]]
 
 

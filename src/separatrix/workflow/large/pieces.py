@@ -21,6 +21,7 @@ from separatrix.io.several import Heading
 from separatrix.io.table import Table
 from separatrix.io.tables import ReadOptions, read_batches
 from separatrix.model.libsvm_inputs import label_table
+from separatrix.workflow.large.notes import collected_notes
 
 _LINE_BITS = 40
 MOST_CELLS, _MOST_ROWS = 1_500_000, 100_000
@@ -30,6 +31,7 @@ class Piece(NamedTuple):
     table: Table  # For a LIBSVM file, its labels.
     ids: Ints  # Each row's file and line, which is the same however the files are cut.
     X: Data | None = None  # A LIBSVM file's values, at the indices that it writes.
+    notes: tuple[str, ...] = ()  # What parsing on a worker had to tell.
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,12 @@ class Parser:
                 yield piece
 
     def whole(self, file: tuple[int, PathLike]) -> Piece:
-        tables, ids, matrices = zip(*self.pieces(*file), strict=True)
+        with collected_notes() as notes:
+            tables, ids, matrices, _ = zip(*self.pieces(*file), strict=True)
         frame = pl.concat([table.frame for table in tables], how="vertical_relaxed")
         table = replace(tables[0], frame=frame, places=np.concatenate([table.places for table in tables]))
-        return Piece(table, np.concatenate(ids), sparse.vstack(matrices, "csr") if self.is_libsvm else None)
+        X = sparse.vstack(matrices, "csr") if self.is_libsvm else None
+        return Piece(table, np.concatenate(ids), X, tuple(notes))
 
     def _batches(self, path: PathLike) -> Iterator[tuple[Table, Data | None]]:
         if not self.is_libsvm:

@@ -17,7 +17,7 @@ from separatrix.core.progress import report
 from separatrix.core.shards import Shards
 from separatrix.core.types import Ints
 from separatrix.io.frames import table_of
-from separatrix.io.notes import DataWarning
+from separatrix.io.notes import DataWarning, note
 from separatrix.io.several import Heading, JoinedTable
 from separatrix.io.table import holds_plain_values
 from separatrix.workflow.large.pieces import Piece, draws_of
@@ -39,10 +39,11 @@ class Census(NamedTuple):
     values: dict[str, dict[str | None, int]]  # The first of each column's first two values.
     lowest: int  # Of a LIBSVM file's indices.
     highest: int
+    notes: tuple[str, ...]
 
     @classmethod
     def of(cls, target: str | int, piece: Piece) -> "Census":
-        table, ids, X = piece
+        table, ids, X, notes = piece
         values = {}
         for name in table.frame.columns:
             if holds_plain_values(cells := table[name]):
@@ -58,7 +59,7 @@ class Census(NamedTuple):
             len(table) * table.frame.width + len(indices)
         )
         ends = int(indices.min(initial=1)), int(indices.max(initial=-1))
-        return cls(Heading.of(table), len(table), size, labels, values, *ends)
+        return cls(Heading.of(table), len(table), size, labels, values, *ends, notes)
 
     def merged(self, other: "Census") -> "Census":
         self.heading.check(other.heading)
@@ -71,7 +72,8 @@ class Census(NamedTuple):
             for name, ours in self.values.items()
         }
         ends = min(self.lowest, other.lowest), max(self.highest, other.highest)
-        return Census(self.heading, self.rows + other.rows, self.size + other.size, labels, values, *ends)
+        sizes = self.rows + other.rows, self.size + other.size
+        return Census(self.heading, *sizes, labels, values, *ends, self.notes + other.notes)
 
     def holds_amounts(self) -> bool:
         cells = pl.Series(
@@ -93,16 +95,18 @@ def take_sample(
     """The sample keeps the order of the files, and holds every row if they are few."""
     report("Counting the rows")
     census = pieces.total(partial(Census.of, target), Census.merged)
+    for message in census.notes:
+        note(message)
     wanted = min(max(_SHARE_OF_MEMORY * memory * census.rows / census.size, _FEWEST_ROWS), MOST_ROWS)
     report("Taking a sample")
     parts = list(pieces.each(partial(_taken, wanted / census.rows, census.witnesses(are_classes))))
-    tables, ids, matrices = zip(*(part for part in parts if len(part.ids)), strict=True)
+    tables, ids, matrices, _ = zip(*(part for part in parts if len(part.ids)), strict=True)
     X = None if matrices[0] is None else sparse.vstack(matrices, "csr")
     return census, Piece(JoinedTable.of(tables, source), np.concatenate(ids), X)
 
 
 def _taken(share: float, witnesses: Ints, piece: Piece) -> Piece:
-    table, ids, X = piece
+    table, ids, X, _ = piece
     rows = (draws_of(ids // _RUN, 0) < share) | np.isin(ids, witnesses)
     table = table.filter(rows)
     # Chosen strings would keep the text of all the others alive. The oldest format has no such views.

@@ -15,7 +15,13 @@ from separatrix.core.shards import ListedShards
 from separatrix.estimators.mixed_bayes import MixedNB
 from separatrix.estimators.sharded import Part, ShardedPath, fit_on_shards
 from separatrix.estimators.tuning.choose import fold_fits
+from separatrix.matrix.intake import as_matrix
+from separatrix.objectives.losses import Logistic, SquaredHinge
+from separatrix.objectives.penalty import Penalty
+from separatrix.objectives.task import Task
 from separatrix.solvers.sharded import smooth
+from separatrix.solvers.sharded.looks import Look, see
+from separatrix.solvers.sharded.pieces import Rows
 
 LOSSES = ["logistic", "squared_hinge"]
 
@@ -61,6 +67,29 @@ def test_awkward_problems_reach_the_optimum_within_their_gap(seed, loss):
     if X.shape[1] > 300:
         X = X[:, :60]
     assert_same_optimum(loss, X, y, weights, by_label=seed % 2, **options)
+
+
+# The tighter fit in memory may warn. Ours must still say that it converged.
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("seed", [334, 335, 401, 670, 676, 691, 717, 762, 771])
+def test_a_brittle_margin_is_reached_from_a_stronger_penalty(seed):
+    X, y, weights, options = problems.awkward(seed)
+    assert_same_optimum("squared_hinge", X, y, weights, by_label=seed % 2, **options)
+
+
+@pytest.mark.parametrize(("loss", "n_classes"), [(Logistic, 2), (Logistic, 3), (SquaredHinge, 2)])
+def test_slopes_at_other_lengths_are_those_of_the_gradient_there(loss, n_classes):
+    X, y = problems.gaussian(0, 9000, 3, n_classes)
+    X[0] *= 1e6
+    random = np.random.default_rng(0)
+    rows = Rows(as_matrix(X), y, random.random(len(y)))
+    objective = Task(rows.matrix, y, n_classes, rows.weights, loss, Penalty(0)).objective(0)
+    plane, step = random.normal(size=(2, *objective.origin().shape))
+    offsets = (-0.9, 0.0, 7.0)
+    looks = [Look(plane, None, step, offsets), *(Look(plane + each * step, None) for each in offsets)]
+    with np.errstate(all="ignore"):
+        first, *others = see(lambda *_: objective, None, dict(enumerate(looks)), rows)
+    np.testing.assert_allclose(first.slopes, [np.vdot(each.gradient, step) for each in others], rtol=1e-9)
 
 
 @pytest.mark.parametrize("loss", LOSSES)

@@ -104,7 +104,9 @@ class ConvexFit(ShardFit):
             raise needs_memory(
                 "With no penalty, a model of so many weights", "Add a penalty, with a finite C."
             )
-        solutions = self._path.solve([penalty] * self._n_problems, self._stopping)
+        solutions = self._path.solve(
+            [penalty] * self._n_problems, self._stopping, has_margin=self._loss is not Logistic
+        )
         self.estimator.classes_ = self.labels
         self.estimator._keep(solutions, self._stopping)
 

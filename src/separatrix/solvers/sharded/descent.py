@@ -5,7 +5,8 @@ It is a generator, which yields a look and is sent what the pieces saw. So many 
 
 import math
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,9 +27,18 @@ _LONG_LAST_STEPS = 4
 _REFRESH_EVERY = 16
 
 
+class Step(NamedTuple):
+    """Where a step ended, its length, and what the next one promises to gain."""
+
+    point: Point
+    length: float
+    promise: float
+
+
 class Descent:
     """It keeps the loss's sums at its plane, so the first step under another penalty costs no round."""
 
+    point: Point
     _hessian: SummedHessian
 
     def __init__(self, plane: Floats, draw: Draw, memory: int) -> None:
@@ -39,7 +49,10 @@ class Descent:
         # Past steps, each with the change that it made to the gradient.
         self._pairs: deque[tuple[Floats, Floats]] = deque(maxlen=0 if self._is_whole else memory)
 
-    def run(self, penalty: Penalty, stopping: Stopping) -> Generator[Look, Sight, Solution]:
+    def run(
+        self, penalty: Penalty, stopping: Stopping, pauses: Callable[[Step], bool] | None = None
+    ) -> Generator[Look, Sight, Solution]:
+        """A step that `pauses` the run counts as the last that was allowed."""
         self._change_penalty(penalty)
         unpenalised = not penalty.strength  # Then a direction that a sample missed would have no curvature.
         draw = self._draw._replace(size=math.inf) if unpenalised else self._draw
@@ -48,6 +61,7 @@ class Descent:
         gap = least_left = math.inf
         n_iter = idle_steps = long_steps = 0
         lengths: tuple[float, ...] = ()
+        is_paused = False
         while True:
             allowed, gap = stopping.tol * point.value / (1 + stopping.tol), min(gap, self._slope_gap(point))
             runs_off = point.sight.least_margin > 0 or long_steps >= _LONG_LAST_STEPS
@@ -55,7 +69,7 @@ class Descent:
                 Status.NO_FINITE_OPTIMUM: unpenalised and runs_off,
                 Status.CONVERGED: gap <= allowed,
                 Status.STALLED: idle_steps >= _IDLE_STEPS[draw.form],
-                Status.OUT_OF_ITERATIONS: n_iter >= stopping.max_iter,
+                Status.OUT_OF_ITERATIONS: is_paused or n_iter >= stopping.max_iter,
             }
             if status := next(filter(endings.get, endings), None):
                 return Solution(point.plane, None, relative(gap, point.value), n_iter, status)
@@ -90,6 +104,7 @@ class Descent:
                 draw = draw._replace(size=2 * draw.size)
             is_idle = not (point.value < last.value * (1 - 1e-11) or left < 0.9 * least_left)
             idle_steps, least_left = (idle_steps + 1) * is_idle, min(left, least_left)
+            is_paused = pauses is not None and pauses(Step(point, length, self._left(point.gradient) / 2))
 
     def _change_penalty(self, penalty: Penalty) -> None:
         change = Penalty(penalty.strength - self._penalty.strength, penalty.bias_share)
@@ -99,7 +114,7 @@ class Descent:
 
     def _settle(self, point: Point) -> Point:
         is_new = bool(point.sight.curvatures) or point.sight is self._sight
-        self._plane, self._sight = point.plane, point.sight
+        self.point, self._plane, self._sight = point, point.plane, point.sight
         self._curvatures = point.sight.curvatures or self._curvatures
         if is_new:
             is_wide = self._draw.form is Form.DIAGONAL and point.sight.n_curved < len(point.plane)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from separatrix.core.threads import blocks
 from separatrix.core.types import Floats
 from separatrix.matrix.base import Units
 from separatrix.objectives.duality import loss_and_mismatch
 from separatrix.objectives.hessian import Hessian
 from separatrix.objectives.iterate import Iterate
-from separatrix.objectives.losses import EVERY_ROW
+from separatrix.objectives.losses import EVERY_ROW, Logistic
 from separatrix.objectives.objective import Objective
 from separatrix.objectives.sampling import Sampler
 from separatrix.solvers.sharded.curvature import Curvature, Form, curvatures
@@ -20,6 +21,10 @@ from separatrix.solvers.sharded.pieces import Rows
 ObjectiveOf = Callable[[Rows, int], Objective]
 
 _FEWEST_ROWS = 200
+# Dask has its workers' allocator map each large array afresh, which costs more than filling it.
+_BLOCK_NUMBERS, _GRAM_NUMBERS = 4096, 8000
+# BLAS is slow on fewer rows, and with so many columns its work outweighs the mapping.
+_FEWEST_GRAM_ROWS = 64
 
 
 class Draw(NamedTuple):
@@ -75,6 +80,9 @@ class Sight(NamedTuple):
 
 def see(objective_of: ObjectiveOf, units: Units | None, looks: dict[int, Look], rows: Rows) -> list[Sight]:
     """Answer each problem's look. The whole data's `units` spare a pass, and say which rows are rare."""
+    height = _GRAM_NUMBERS // next(iter(looks.values())).plane.size
+    if _FEWEST_GRAM_ROWS <= height < rows.matrix.block_rows:
+        rows.matrix.block_rows = height
     sampler = Sampler(objective_of(rows, next(iter(looks))))
     if units:
         sampler.units = units
@@ -88,26 +96,47 @@ def merge_sights(left: list[Sight], right: list[Sight]) -> list[Sight]:
 def _sight(objective: Objective, sampler: Sampler, look: Look) -> Sight:
     iterate = Iterate(objective, look.plane)
     hessian, trace = Hessian(iterate, sampler), float(iterate.traces.sum())
-    sums, slopes, duals = [], np.zeros(0), None
+    slopes: Floats = np.zeros(0)
+    sums, duals = [], None
     if (draw := look.draw) is not None:
         share = max(objective.matrix.n_rows / draw.n_rows, min(trace / (draw.trace or np.inf), 1))
         sums = curvatures(hessian, draw.form, max(share * draw.size, _FEWEST_ROWS))
     if look.step is not None:
         change = objective.matrix.times(look.step)
-        slopes = np.array([_slope(iterate, change, offset) for offset in look.offsets])
+        slopes = _slopes(iterate, change, look.offsets) if look.offsets else slopes
         duals = _duals(iterate, change) if look.certifies else None
     margin = iterate.least_margin(above=0) if look.wants_margin else 0.0
     return Sight(iterate.value, iterate.gradient, trace, hessian.n_curved, margin, slopes, sums, duals)
 
 
-def _slope(iterate: Iterate, change: Floats, offset: float) -> float:
-    objective = iterate.objective
+def _slopes(iterate: Iterate, change: Floats, offsets: tuple[float, ...]) -> Floats:
+    objective, loss = iterate.objective, iterate.objective.loss
 
-    def block_sum(rows: slice) -> float:
-        slopes = objective.loss.terms(iterate.scores_of(rows) + offset * change[rows], rows).slopes
-        return float(np.sum(objective.weights[rows] @ (slopes * change[rows])))
+    def part_sums(part: slice) -> Floats:
+        sums = np.zeros(len(offsets))
+        for rows in blocks(part, max(_BLOCK_NUMBERS // objective.n_planes, 64)):
+            scores, move = iterate.scores_of(rows), change[rows]
+            weighted = objective.weigh(move, rows)
+            if isinstance(loss, Logistic):
+                signs = loss.signs[rows].astype(np.float64)
+                sums -= _logistic_pulls(signs * scores, signs * move, signs * weighted, offsets)
+            else:
+                sums += [np.vdot(weighted, loss.terms(scores + each * move, rows).slopes) for each in offsets]
+        return sums
 
-    return float(objective.sum_blocks(block_sum))
+    return np.asarray(objective.sum_blocks(part_sums))
+
+
+def _logistic_pulls(margins: Floats, move: Floats, weighted: Floats, offsets: tuple[float, ...]) -> Floats:
+    """Most of the work of the loss's `terms` goes on its values and curvature, which are not wanted here."""
+    sums, buffer = np.empty(len(offsets)), np.empty_like(margins)
+    for i, offset in enumerate(offsets):
+        np.multiply(move, offset, out=buffer)
+        buffer += margins
+        np.exp(buffer, out=buffer)
+        buffer += 1
+        sums[i] = np.divide(weighted, buffer, out=buffer).sum()
+    return sums
 
 
 def _duals(iterate: Iterate, change: Floats) -> Duals:

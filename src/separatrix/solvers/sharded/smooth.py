@@ -19,6 +19,7 @@ from separatrix.solvers.sharded.curvature import Form
 from separatrix.solvers.sharded.descent import Descent
 from separatrix.solvers.sharded.looks import Draw, Look, ObjectiveOf, Sight, merge_sights, see
 from separatrix.solvers.sharded.pieces import Rows, summed
+from separatrix.solvers.sharded.softening import softly
 from separatrix.solvers.solution import Solution, Stopping
 
 # A piece's Hessians may hold this many numbers, and up to the most if the piece itself is nearly as large.
@@ -51,6 +52,7 @@ class SmoothPath:
     ) -> None:
         """`objective_of` gives a piece's share of each problem, with no penalty."""
         self._shards, self._objective_of, self._moments = shards, objective_of, extent.moments
+        self._n_rows = extent.n_rows
         draw = _draw(extent, starts[0], len(starts))
         self.form = draw.form
         memory = np.clip(
@@ -58,9 +60,13 @@ class SmoothPath:
         )
         self._descents = [Descent(start, draw, int(memory)) for start in starts]
 
-    def solve(self, penalties: list[Penalty], stopping: Stopping) -> list[Solution]:
+    def solve(
+        self, penalties: list[Penalty], stopping: Stopping, *, has_margin: bool = False
+    ) -> list[Solution]:
         """Solve each problem under its penalty, starting from its last optimum."""
-        runs = [each.run(penalty, stopping) for each, penalty in zip(self._descents, penalties, strict=True)]
+        softens = has_margin and self.form is Form.WHOLE
+        run = partial(softly, self._stiffness()) if softens else Descent.run
+        runs = [run(each, penalty, stopping) for each, penalty in zip(self._descents, penalties, strict=True)]
         units = None if self.form is Form.DIAGONAL else self._units()
         solutions: dict[int, Solution] = {}
         sights: dict[int, Sight | None] = dict.fromkeys(range(len(runs)))
@@ -74,6 +80,12 @@ class SmoothPath:
             seen = summed(self._shards, partial(see, self._objective_of, units, looks), merge_sights)
             sights = dict(zip(looks, seen, strict=True))
         return [solutions[problem] for problem in range(len(runs))]
+
+    def _stiffness(self) -> float:
+        """Return the mean over rows of weight × squared norm."""
+        (total,), (mean,), squares = self._moments
+        with np.errstate(over="ignore"):
+            return float(squares.sum() + total * (mean @ mean)) / self._n_rows
 
     def _units(self) -> Units:
         (total,), (mean,), squares = self._moments

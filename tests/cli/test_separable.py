@@ -2,6 +2,7 @@ import json
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from separatrix.cli import main
@@ -63,3 +64,28 @@ def test_mistakes(run):
     assert "Give one of" in run()
     assert "--target" in run("t.csv")
     assert "character 1" in run("--expr", "")
+
+
+@pytest.mark.parametrize("form", ["{}", "-{}.0", '"{:,}"', "+{}"])
+@pytest.mark.parametrize("more", ["", "7,no\n"])
+def test_whole_numbers_that_would_be_rounded_are_refused(run, form, more):
+    def answer(step):
+        Path("t.csv").write_text(f"n,y\n{form.format(2**53)},no\n{form.format(2**53 + step)},yes\n{more}")
+        return run("t.csv", "--target", "y")
+
+    assert 't.csv, line 3: column "n"' in answer(1)
+    assert "would round" in answer(1)
+    assert "exact arithmetic" in answer(10)
+
+
+def test_rounding_is_refused_in_every_format(run):
+    frame = pl.DataFrame({"n": [2**53, 2**53 + 1, 7], "x": [1e30, 3e30, 0.5], "y": ["a", "b", "a"]})
+    for name, write in [("t.parquet", frame.write_parquet), ("t.jsonl", frame.write_ndjson)]:
+        write(name)
+        assert "would round" in run(name, "--target", "y")
+        assert run(name, "--target", "y", "--ignore", "n", "--json")["separable"]
+    for text in (f"0 1:{2**53}\n1 1:{2**53 + 1}\n", f"{2**53} 1:1\n{2**53 + 1} 1:1\n"):
+        Path("t.svm").write_text(text)
+        assert 't.svm, line 2: it holds "9007199254740993"' in run("t.svm")
+    Path("t.svm").write_text(f"0 qid:{2**53 + 1} 1:{2**53}\n1 1:1e30 # 1:{2**53 + 1}\n")
+    assert run("t.svm", "--json")["separable"]

@@ -1,6 +1,8 @@
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse
 from scipy.optimize import linprog
@@ -135,6 +137,12 @@ def test_past_its_limits_it_says_so(monkeypatch):
     [
         ([[0], [np.nan]], [0, 1], r"X\[1, 0\] is NaN"),
         ([[2**53], [2**53 + 1]], [0, 1], "would round"),
+        ([[2**53, 0.5], [2**53 + 1, 0.5]], [0, 1], "would round"),
+        ([[np.int64(2**53 + 1)], [0.5]], [0, 1], "would round"),
+        (np.array([[np.int64(2**53 + 1)], [0.5]], object), [0, 1], "would round"),
+        ([[2**63 + 1], [-1]], [0, 1], "would round"),
+        (pd.DataFrame({"a": [2**53, 2**53 + 1], "b": 0.5}), [0, 1], "would round"),
+        (pl.DataFrame({"a": [2**53, 2**53 + 1], "b": 0.5}), [0, 1], "would round"),
         ([[Fraction(1, 3)], [0]], [0, 1], "would round"),
         ([["a"], ["b"]], [0, 1], "table of numbers"),
         ([0, 1], [0, 1], "table of numbers"),
@@ -146,3 +154,12 @@ def test_past_its_limits_it_says_so(monkeypatch):
 def test_bad_input(X, y, message):
     with pytest.raises(sx.InputError, match=message):
         sx.separability(X, y)
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+def test_large_numbers_that_floats_hold_are_taken(kind):
+    assert sx.separability(kind({"a": [2**53, 2**53 + 2], "b": 1e30}), [0, 1])
+
+
+def test_large_labels_stay_apart():
+    assert not sx.separability([[0], [0], [1]], [2**63, 2**63 + 1, -1])

@@ -33,6 +33,7 @@ _MOST_LONG_NAMES = 100
 _WITH_UNIT = r"^[-+]?[0-9][0-9.,]*\s?([\p{L}°][\p{L}/²³]{0,7})$"
 _TIME_OF_DAY = r"(?i)^\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?$"
 _UNREAD_AMOUNT = r"^([A-Z]{3} ?-?)?[0-9]{1,3}([., ]?[0-9]{3})*[.,][0-9]{1,2}-?$"
+CONSTANT = "the same in every row"
 _NAMES_OR_IDS = "names or ids: too few rows share a value"
 
 
@@ -155,7 +156,7 @@ def _guess_from_numbers(table: Table, column: NumberColumn, sorted_by_target: bo
     cells = table[name]
     known = values[~np.isnan(values)]
     if len(known) == len(values) and known.min() == known.max():
-        return LeftOut(name, "the same in every row")
+        return LeftOut(name, CONSTANT)
     if not column.unit and are_serials(name, known):
         return serial_dates(name, values)
     if np.isfinite(known).all() and (known == np.round(known)).all():
@@ -169,7 +170,7 @@ def _guess_from_numbers(table: Table, column: NumberColumn, sorted_by_target: bo
 
 def _guess_from_dates(table: Table, name: str) -> Column:
     if table[name].n_unique() == 1 or table[name].null_count() == len(table):
-        return LeftOut(name, "the same in every row")
+        return LeftOut(name, CONSTANT)
     return written_dates(table, name)
 
 
@@ -192,7 +193,7 @@ def _guess_from_text(name: str, cells: pl.Series) -> Column:
         return LeftOut(name, _why_few_repeat(sample))
     categories = Categories.of(cells)
     if len(categories.keys) == 1:
-        return LeftOut(name, "the same in every row")
+        return LeftOut(name, CONSTANT)
     return CategoryColumn(name, categories)
 
 

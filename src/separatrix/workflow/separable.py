@@ -14,6 +14,7 @@ from separatrix.core.errors import InputError
 from separatrix.core.progress import report
 from separatrix.core.types import Bools, Data, Floats, Ints
 from separatrix.discrete.expressions import TruthTable, all_rows
+from separatrix.discrete.labelled_points import EXACT_BELOW
 from separatrix.discrete.separability import Separability, separability
 from separatrix.features.categories import CategoryFeature
 from separatrix.features.design import AnyBlock, DenseBlock, Design
@@ -25,6 +26,7 @@ from separatrix.model.classes import Classes
 from separatrix.model.libsvm_inputs import LABEL_COLUMN, is_libsvm_file, label_table
 from separatrix.roles.columns import CategoryColumn, DateColumn, LeftOut, NumberColumn, UsedColumn
 from separatrix.roles.guess import Names, Role, as_list, declared_roles, read_columns
+from separatrix.workflow.unrounded import refuse_rounded_cells, refuse_rounded_lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +119,8 @@ def about_file(path: str, target: str | None, roles: dict[Role, Names], options:
     table, others = table.filter(labelled), [name for name in table.frame.columns if name != target]
     is_sorted = int(np.count_nonzero(np.diff(y))) < len(labels)
     columns = read_columns(table, others, declared_roles(table, choices), is_sorted)
+    for column in columns:
+        refuse_rounded_cells(table, column)
     left_out = [column for column in columns if isinstance(column, LeftOut)]
     if reasons := [f"{quoted(each.name)} ({each.reason})" for each in left_out if not each.as_asked]:
         left = f"Left out {listed(reasons)}. --number, --category and --text override that."
@@ -144,18 +148,24 @@ def _about_libsvm(path: str) -> Question:
     file = read_libsvm_file(path)
     if file.X.shape[1] == 0:
         raise InputError(f"{path}: there are labels, but no features to separate by.")
+    if any((np.abs(values) >= EXACT_BELOW).any() for values in (file.X.data, file.labels)):
+        refuse_rounded_lines(path, _numbered_rows(path))
 
     def places(rows: Sequence[int]) -> list[int]:
         if not lines:
-            with open_binary(path) as stream:
-                text = io.TextIOWrapper(stream, "utf-8-sig", "replace")  # type: ignore[type-var]
-                lines.extend(n for n, line in enumerate(text, 1) if line.lstrip()[:1] not in ("", "#"))
+            lines.extend(number for number, _ in _numbered_rows(path))
         return [lines[row] for row in rows]
 
     lines: list[int] = []
     labels, _, y = _classes(label_table(file.labels, path), LABEL_COLUMN)
     labels = [label.removesuffix(".0") for label in labels]
     return Question(file.X, y, labels, lambda j: f"feature {j + file.index_base}", "line", places)
+
+
+def _numbered_rows(path: str) -> Iterator[tuple[int, str]]:
+    with open_binary(path) as stream:
+        text = io.TextIOWrapper(stream, "utf-8-sig", "replace")  # type: ignore[type-var]
+        yield from ((n, line) for n, line in enumerate(text, 1) if line.lstrip()[:1] not in ("", "#"))
 
 
 def _classes(table: Table, target: str) -> tuple[Sequence[str], Bools, Ints]:

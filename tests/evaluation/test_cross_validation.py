@@ -1,6 +1,7 @@
 import json
 import pickle
 import warnings
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -215,3 +216,20 @@ def test_bad_input_is_refused(change, message):
     X, y, _ = rows(0)
     with pytest.raises(sx.InputError, match=message):
         sx.cross_validate(**{"estimator": sx.LinearSVC(), "X": X, "y": y} | change)
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("cells", [["basic", "gold"], [datetime(2024, 1, 1), datetime(2024, 2, 1)]])
+@pytest.mark.parametrize("estimator", [sx.LogisticRegression(), sx.Perceptron()])
+def test_a_column_of_words_is_named_with_a_remedy_that_works(kind, cells, estimator):
+    X, y = kind({"age": [0.5, 1.5, 2.5, 3.5] * 5, "plan": cells * 10}), [0, 1] * 10
+    if kind is pl.DataFrame and isinstance(cells[0], datetime):
+        X = X.with_columns(pl.col("plan").cast(pl.String))  # Polars itself turns dates into numbers.
+    with pytest.raises(sx.InputError, match=r"Column 'plan' of X holds .*TableVectorizer"):
+        sx.cross_validate(estimator, X, y)
+    assert sx.cross_validate(make_pipeline(sx.TableVectorizer(), estimator), X, y).error < 0.2
+
+
+def test_a_word_in_a_list_is_named():
+    with pytest.raises(sx.InputError, match="Column 1 of X holds 'tall'"):
+        sx.Ridge().fit([[0, 1], [1, "tall"]], [0, 1])

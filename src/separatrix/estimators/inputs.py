@@ -13,6 +13,7 @@ from separatrix.core.errors import InputError
 from separatrix.core.lazy_input import refuse_dask
 from separatrix.core.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHTS
 from separatrix.core.types import Data, Floats, Ints, Labels
+from separatrix.estimators.words import refuse_words
 from separatrix.matrix.intake import well_formed
 
 _NO_WEIGHT = "Every weight is zero, so there is nothing to fit. Give some rows a positive weight."
@@ -39,7 +40,12 @@ def checked_rows(estimator: Any, X: Data, *, fitting: bool) -> Data:
         X = well_formed(X)
     if np.ma.is_masked(X):
         raise InputError("X has masked cells. Fill them, or drop their rows.")
-    return validate_data(estimator, X, reset=fitting, accept_sparse=True, ensure_all_finite=False)
+    try:
+        rows = validate_data(estimator, X, reset=fitting, accept_sparse=True, ensure_all_finite=False)
+        return rows.astype(np.float64) if rows.dtype.kind == "O" else rows  # A Polars frame with text.
+    except (ValueError, TypeError):
+        refuse_words(X)
+        raise
 
 
 def checked_targets(y: Any, n_rows: int, sample_weight: Any, class_weight: Any) -> Targets:

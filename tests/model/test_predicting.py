@@ -120,3 +120,20 @@ def test_among_the_names_of_folders_no_word_means_empty():
         labelled, truth = classes.read(table, "class")
     assert (labelled.tolist(), truth.tolist()) == ([True] * 4 + [False, True], [2, 1, 0, -1, 2])
     assert 'but not "nan"' in str(caught[-1].message)
+
+
+@pytest.mark.parametrize(
+    ("known", "respelled"),
+    [(["02134", "10001"], "2134"), (["7", "8"], "007"), (["TRUE", "FALSE"], "1"), (["0", "1"], "False")],
+)
+def test_the_note_names_a_spreadsheets_respelling(known, respelled):
+    model = sx.train({"code": known * 10, "y": ["a", "b"] * 10}, "y", category=["code"], C=1)
+    with pytest.warns(sx.DataWarning) as notes:
+        model.predict({"code": [respelled, "99", known[0], respelled]})
+    new, changed = (str(each.message) for each in notes)
+    assert '("99") in 1 row' in new
+    assert "Spreadsheets" not in new
+    assert f'("{respelled}") in 2 rows' in changed
+    assert "Spreadsheets" in changed
+    with pytest.warns(sx.DataWarning, match="Spreadsheets"):
+        model.predict_one({"code": respelled})

@@ -60,6 +60,10 @@ def _positions(wanted: Sequence[str], keys: Sequence[str]) -> Ints:
     return np.array([position.get(key, UNSEEN) for key in wanted], np.int32)
 
 
+def _as_a_spreadsheet_holds(key: str) -> str:
+    return (key.lstrip("0") or "0") if key.isdecimal() else {"false": "0", "true": "1"}.get(key, key)
+
+
 def _case_carries_meaning(counts: Mapping[str, int]) -> bool:
     """Spot short codes such as genotypes (AA, Aa, aa) or letters of the alphabet, as against Y, y, N, n."""
     if any(len(spelling.strip()) > 2 and key_of(spelling) for spelling in counts):
@@ -107,6 +111,13 @@ class CategoryFeature:
     def unseen(self, values: Categories) -> Bools:
         """Mark the cells whose value training never met."""
         return np.asarray(values.positions_in((*self.keys, *self.rare)) == UNSEEN)
+
+    def respelled(self, values: Categories) -> Bools:
+        """Mark the unseen cells that a spreadsheet may have made of a known value, or the reverse."""
+        known = {*self.keys, *self.rare}
+        alike = set(map(_as_a_spreadsheet_holds, known))
+        marks = [key not in known and _as_a_spreadsheet_holds(key) in alike for key in values.keys]
+        return np.array(marks, bool)[values.codes]
 
     def encode(self, values: Categories) -> Block:
         positions = values.positions_in(self.keys)

@@ -35,6 +35,11 @@ Feature: TypeAlias = (
 
 # A value is far outside the training range if it lies beyond an end by this share of the range.
 FAR_SHARE = 0.5
+# Codes such as 007 and 7 can be different things, so only the user can say that they are the same.
+_RESPELLED = (
+    "Training met them with other leading zeros, or with true and false for 1 and 0 or the reverse. "
+    "Spreadsheets make such changes: if they mean the same, write them as in training."
+)
 
 
 def columns_of(feature: Feature) -> list[str]:
@@ -160,8 +165,12 @@ class Encoder:
 
     def _mark_unseen(self, feature: CategoryFeature, values: Categories, fate: str) -> None:
         column = self._located[feature.column]
+        if not (unseen := feature.unseen(values)).any():
+            return
         opening = f"column {quoted(column)} holds values not met in training"
-        self._mark(feature.unseen(values), self._table[column], opening, "in ", "row", f". They {fate}.")
+        cells, respelled = self._table[column], feature.respelled(values)
+        self._mark(unseen & ~respelled, cells, opening, "in ", "row", f". They {fate}.")
+        self._mark(respelled, cells, opening, "in ", "row", f". They {fate}. {_RESPELLED}")
 
     def _mark_numbers(
         self, feature: NumberFeature | DateFeature, values: Floats, subject: str, cells: pl.Series | None

@@ -12,7 +12,9 @@ from separatrix.io import liblinear
 GOOD = "solver_type L2R_LR\nnr_class 2\nlabel 0 1\nnr_feature 2\nbias 2\nw\n1 \n-0.25 \n0.5 \n"
 
 
-@pytest.mark.parametrize("text", [GOOD, GOOD.replace("\n", "\r\n"), f"\ufeff{GOOD}\n"])
+@pytest.mark.parametrize(
+    "text", [GOOD, GOOD.replace("\n", "\r\n"), GOOD.replace("\n", "\r"), f"\ufeff{GOOD}\n"]
+)
 def test_a_positive_score_means_the_first_label_and_a_tie_the_second(text):
     Path("model").write_bytes(text.encode())
     model = sx.load("model")
@@ -94,3 +96,13 @@ def test_export_refuses_what_the_file_cannot_hold(sample):
     Path("halves").write_text("".join(f"{i % 2 / 2} 1:{i % 2 + i / 50}\n" for i in range(40)))
     with pytest.raises(sx.InputError, match="whole numbers"):
         sx.train("halves", learner="svm").export("liblinear")
+
+
+def test_a_spread_that_was_not_measured_is_called_a_guess():
+    Path("model").write_text(GOOD)
+    loaded = sx.load("model").explain()
+    assert "a guess from the weights" in str(loaded)
+    assert loaded.to_dict()["spreads_are_guessed"]
+    trained = sx.train({"x": [0.5, 1.5] * 5, "y": ["a", "b"] * 5}, "y", C=1).explain()
+    assert "standard deviation" in str(trained)
+    assert not trained.spreads_are_guessed

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import TextIO
 
 import numpy as np
 
@@ -105,7 +105,7 @@ def is_liblinear_model(path: PathLike) -> bool:
 
 def read_model(path: PathLike) -> LiblinearModel:
     try:
-        with Path(path).open("rb") as stream:
+        with Path(path).open(encoding="utf-8-sig", errors="replace") as stream:
             return _read(stream)
     except FileNotFoundError:
         raise ModelFileError(f"{path}: there is no such file. Check the path.") from None
@@ -120,7 +120,7 @@ class _FormatError(Exception):
         super().__init__(f"this is not a usable LIBLINEAR model, as {cause}. {remedy}")
 
 
-def _read(stream: BinaryIO) -> LiblinearModel:
+def _read(stream: TextIO) -> LiblinearModel:
     header = _read_header(stream)
     solver = next((key for key, name in SOLVER_NAMES.items() if [name] == header["solver_type"]), None)
     if solver is None:
@@ -142,10 +142,10 @@ def _read(stream: BinaryIO) -> LiblinearModel:
     return LiblinearModel(solver, labels, weights, bias, rho)
 
 
-def _read_header(stream: BinaryIO) -> dict[str, list[str]]:
+def _read_header(stream: TextIO) -> dict[str, list[str]]:
     header: dict[str, list[str]] = {}
     for number in range(1, 4 * len(_HEADER_WORDS)):
-        words = stream.readline(_BLOCK_BYTES).removeprefix(BOM_UTF8).decode(errors="replace").split()
+        words = stream.readline(_BLOCK_BYTES).split()
         if not words:
             continue
         if not header and words[0] != "solver_type":
@@ -178,12 +178,12 @@ def _wholes(
     return tuple(map(int, numbers))
 
 
-def _read_weights(stream: BinaryIO, count: int) -> Floats:
+def _read_weights(stream: TextIO, count: int) -> Floats:
     """Memory grows with what the file holds, never with what it claims."""
-    parts, found, unfinished = [np.empty(0)], 0, b""
+    parts, found, unfinished = [np.empty(0)], 0, ""
     while block := stream.read(_BLOCK_BYTES):
         words = (unfinished + block).split()
-        unfinished = b"" if block[-1:].isspace() else words.pop()
+        unfinished = "" if block[-1:].isspace() else words.pop()
         try:
             parts.append(np.fromiter(map(float, words), np.float64, len(words)))
         except ValueError:

@@ -54,16 +54,21 @@ def explain_weights(ledger: Ledger, label: object | None, top: int | None) -> We
         spreads={ledger.sources[i].name: float(overall[i]) for i in np.argsort(-overall, kind="stable")},
         scores=tuple(scores),
         rule=checklist_of(model),
+        spreads_are_guessed=_saved_spreads(ledger) is None,
     )
     return replace(weights, most_columns=max(top or 0, weights.most_columns))
 
 
+def _saved_spreads(ledger: Ledger) -> Floats | None:
+    typical, names = ledger.model.typical, tuple(source.name for source in ledger.sources)
+    return typical.spreads if typical is not None and typical.sources == names else None
+
+
 def _spreads(ledger: Ledger) -> Floats:
     """Those of training. Failing that, what they would be if features were independent and evenly used."""
-    typical, planes = ledger.model.typical, ledger.model.output.planes
-    if typical is not None and typical.sources == tuple(source.name for source in ledger.sources):
-        return typical.spreads
-    spreads = np.zeros((planes, len(ledger.sources)))
+    if (saved := _saved_spreads(ledger)) is not None:
+        return saved
+    spreads = np.zeros((ledger.model.output.planes, len(ledger.sources)))
     for plane, number in np.ndindex(spreads.shape):
         source = ledger.sources[number]
         if isinstance(source, ColumnSource):

@@ -13,6 +13,8 @@ from separatrix.model.explain.layout import as_text, signed
 _MOST_TABLES = 4
 _MOST_COLUMNS = 30
 _SIGNS_OF_A_CLASS = 5
+_SPREAD = "Spread is the standard deviation of a column's contribution to the score."
+_GUESSED_SPREAD = "Spread is a guess from the weights alone, as the model keeps nothing of its training rows."
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Weights:
     scores: tuple[Score, ...]
     rule: Checklist | None = None  # The same weights in words, if the model is a rule.
     most_columns: int = _MOST_COLUMNS  # How many `str` lists.
+    spreads_are_guessed: bool = False  # From the weights, where the model keeps nothing of its training rows.
 
     def to_dict(self) -> dict[str, Any]:
         described: dict[str, Any] = _plain(asdict(self))
@@ -106,11 +109,7 @@ class Weights:
             ]
             rows = [row for effect in score.effects[: self.most_columns] for row in _rows(effect)]
             blocks += [Grid(rows, ">><", ("Spread", "Weight", "Column")), *self._other_columns()]
-        return [
-            *blocks,
-            Line(),
-            Line("Spread is the standard deviation of a column's contribution to the score."),
-        ]
+        return [*blocks, Line(), Line(_GUESSED_SPREAD if self.spreads_are_guessed else _SPREAD)]
 
     def _overview(self) -> list[Block]:
         blocks: list[Block] = []

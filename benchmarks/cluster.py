@@ -77,7 +77,7 @@ def race(names: list[str], folder: Path, cap: float) -> list[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="*", default=["ijcnn1", "kddcup99"], help="dense, with two classes")
-    parser.add_argument("--cap", type=float, default=6, help="seconds that a fit by dask-ml may take")
+    parser.add_argument("--cap", type=float, default=15, help="seconds that a fit by dask-ml may take")
     parser.add_argument("--write", action="store_true", help=f"put the table in docs/{PAGE.name}")
     options = parser.parse_args()
     try:

@@ -1,6 +1,8 @@
 """Small models of every kind, from generated data. Run this module to save those that `saved/` lacks."""
 
 import shutil
+import subprocess
+import sys
 import tempfile
 import warnings
 from datetime import datetime, timedelta
@@ -79,7 +81,7 @@ def counts(rows=80):
 
 
 def _recipes(scratch):
-    """Yield a name, the data, the target and the options."""
+    """Yield a name, the data, the target and the options, which are None for LIBLINEAR's logistic."""
     yield "v1-bends", doses(), "response", {"bends": True, "alpha": 0.001}
     commas = doses().with_columns(pl.col("dose").str.replace(" mg", ",5"))
     yield "v1-decimal", commas, "response", {"bends": False, "alpha": 0.001}
@@ -91,12 +93,22 @@ def _recipes(scratch):
     yield "v1-products", houses(), "price", products
     yield "v1-function", customers(), "churn", {"features": FUNCTIONS, "C": 1, "bends": False}
     yield "v1-sparse", written(scratch, counts(), "counts"), None, {"learner": "naive-bayes", "alpha": 1}
+    yield "v1-liblinear", written(scratch, counts(), "counts"), None, None
     yield "v1-image", image_folder(scratch / "images", count=4), None, {"C": 1}
     yield "v1-sound", sound_folder(scratch / "sounds", count=4), None, {"C": 1}
 
 
+def _from_liblinear(data):
+    path = data.with_name("liblinear.model")
+    subprocess.run(
+        [sys.executable, "-m", "separatrix", "liblinear", "train", "-q", "-s", "0", data, path], check=True
+    )
+    return sx.load(path)
+
+
 def _save(name, data, target, options):
-    trained(data, target, **options).save(SAVED / f"{name}.sx")
+    model = _from_liblinear(data) if options is None else trained(data, target, **options)
+    model.save(SAVED / f"{name}.sx")
     if isinstance(data, pl.DataFrame):
         data.head(8).write_csv(SAVED / f"{name}.input.txt")
     elif data.is_file():

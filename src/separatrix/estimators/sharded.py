@@ -1,6 +1,5 @@
 """Fitting an estimator on rows that are never all in memory, to the optimum that it would reach there."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from separatrix.estimators.naive_bayes import BernoulliNB, ComplementNB, Multino
 from separatrix.estimators.ridge import Ridge, RidgeClassifier
 from separatrix.estimators.shard_fits import BayesFit, ConvexFit, SquaresFit, needs_memory
 from separatrix.estimators.shard_survey import Part
+from separatrix.estimators.spans import half_decades
 from separatrix.estimators.svm import LinearSVC
 from separatrix.objectives.losses import Kinked
 
@@ -74,8 +74,7 @@ class ShardedPath:
 
     def grid(self) -> Floats:
         """Return the powers of √10 that span what matters, from the strongest penalty to the weakest."""
-        first, last = (round(2 * math.log10(end)) for end in self._fit.span())
-        return np.asarray(10 ** (np.linspace(first, last, abs(last - first) + 1) / 2))
+        return half_decades(self._fit.span())
 
     def fit(self, value: float | None = None) -> LinearModel:
         """Fit at this C or alpha, by default the estimator's own. Going from strong to weak is quickest."""

@@ -3,6 +3,8 @@
 `squares` are each column's weighted sum of squared deviations, and `total` is the sum of the weights.
 """
 
+import math
+
 import numpy as np
 
 from separatrix.core.types import Floats
@@ -42,3 +44,9 @@ def span_of_smoothing(
         means, squares = moments[0][used], moments[1][used]
         unit *= float(np.median(means + squares / total / means))
     return 100 * unit, 1e-3 * unit
+
+
+def half_decades(span: tuple[float, float]) -> Floats:
+    """Return the powers of √10 across a span, so that the grids of similar data coincide."""
+    first, last = (round(2 * math.log10(end)) for end in span)
+    return np.asarray(10 ** (np.linspace(first, last, abs(last - first) + 1) / 2))

@@ -8,7 +8,6 @@ from sklearn.base import clone
 from separatrix.core.folds import Folds
 from separatrix.core.linear import LinearModel
 from separatrix.core.types import Bools, Data, Floats
-from separatrix.estimators.inputs import class_factors
 from separatrix.estimators.iterative import KINKED_TOL, SMOOTH_TOL
 from separatrix.estimators.spans import span_of_c
 from separatrix.estimators.tuning.fold_fits import for_all_classes, log_losses
@@ -41,7 +40,7 @@ class ConvexFits(CostFits):
         self._labels = self.labels
         loss = self.estimator._loss_and_c()[0]
         stopping = self.estimator._stopping(KINKED_TOL if issubclass(loss, Kinked) else SMOOTH_TOL)
-        weights = self._with_class_weights(self.weights)
+        weights = self._class_weighted(self.weights)
         self._heaviest = float(weights.max())
         self._whole = [k for k in range(len(folds)) if self._seen(k).all()]
         penalty = Penalty(1, self.estimator._bias_share())
@@ -91,15 +90,7 @@ class ConvexFits(CostFits):
     def _fold_weights(self, fold: int) -> Floats:
         weights = self.weights * self.folds.shown(fold)
         self._refuse_unless(weights.any())
-        return self._with_class_weights(weights)
-
-    def _with_class_weights(self, weights: Floats) -> Floats:
-        if self.estimator.class_weight is None:
-            return weights
-        totals = np.asarray(np.bincount(self.truth, weights, len(self._labels)), np.float64)
-        return np.asarray(
-            weights * class_factors(self.estimator.class_weight, self._labels, totals)[self.truth]
-        )
+        return self._class_weighted(weights)
 
     def _span(self) -> tuple[float, float]:
         is_logistic = self.estimator._loss_and_c()[0] is Logistic

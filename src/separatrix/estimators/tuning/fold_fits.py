@@ -12,6 +12,7 @@ from separatrix.core.folds import Folds
 from separatrix.core.linear import LinearModel, decide, log_probabilities
 from separatrix.core.types import Bools, Data, Floats, Labels
 from separatrix.estimators.inputs import checked_amounts, checked_rows, checked_targets
+from separatrix.estimators.spans import half_decades
 from separatrix.matrix.intake import well_formed
 from separatrix.objectives.losses import EVERY_ROW, Logistic
 
@@ -63,13 +64,12 @@ class FoldFits:
     def grid(self, count: int | None = None) -> Floats:
         """Return values that span what matters on this data, from the strongest penalty to the weakest.
 
-        With no count they are powers of √10, so that the grids of similar data coincide.
+        With no count they are powers of √10.
         """
+        if count is None:
+            return half_decades(self._span())
         first, last = (math.log10(end) for end in self._span())
-        if count is not None:
-            return np.logspace(first, last, count)
-        step = 1 if first <= last else -1
-        return np.asarray(10 ** (np.arange(round(2 * first), round(2 * last) + step, step) / 2))
+        return np.logspace(first, last, count)
 
     def _fit(self) -> None:
         """Set `_models`, or whatever a subclass's own `models` and `scores` need."""

@@ -1,4 +1,4 @@
-"""What the folds of least squares, the lasso and naive Bayes share."""
+"""What every learner's folds share: one `Matrix`, and folds as weights."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import numpy as np
 from separatrix.core.errors import InputError
 from separatrix.core.folds import Folds
 from separatrix.core.types import Data, Floats
-from separatrix.estimators.inputs import check_model_size
+from separatrix.estimators.inputs import check_model_size, class_factors
 from separatrix.estimators.tuning.fold_fits import FoldFits
 from separatrix.matrix.intake import as_matrix
 from separatrix.solvers.fold_sums import held_out_scores
@@ -31,6 +31,14 @@ class MatrixFits(FoldFits):
     def _n_rows(self) -> int:
         """How many rows there are, if each is repeated as often as its weight says."""
         return max(int(np.count_nonzero(self.weights)), int(self.weights.sum()))
+
+    def _class_weighted(self, weights: Floats) -> Floats:
+        """With "balanced", the factors come from these very weights, as in a fit on the fold alone."""
+        class_weight = getattr(self.estimator, "class_weight", None)
+        if class_weight is None or self.labels is None:
+            return weights
+        totals = np.asarray(np.bincount(self.truth, weights, len(self.labels)), np.float64)
+        return np.asarray(weights * class_factors(class_weight, self.labels, totals)[self.truth])
 
     def _refuse_unless(self, has_weight: bool | np.bool_) -> None:
         if not has_weight:

@@ -12,7 +12,7 @@ from separatrix.core.folds import Folds
 from separatrix.core.linear import LinearModel
 from separatrix.core.threads import serial_blas
 from separatrix.core.types import Bools, Data, Floats
-from separatrix.estimators.inputs import checked_choice, checked_number, class_factors
+from separatrix.estimators.inputs import checked_choice, checked_number
 from separatrix.estimators.iterative import SMOOTH_TOL
 from separatrix.estimators.ridge import signs
 from separatrix.estimators.spans import span_of_ridge
@@ -121,12 +121,6 @@ class RidgeFits(MatrixFits):
         if self.matrix.is_sparse and (height < width or not has_room(problem, width, 1)):
             return ByIteration(self._fold_problem, n_folds, self._stopping)
         return None
-
-    def _class_weighted(self, weights: Floats) -> Floats:
-        if self._class_weight is None or self.labels is None:
-            return weights
-        totals = np.asarray(np.bincount(self.truth, weights, len(self.labels)), np.float64)
-        return weights * class_factors(self._class_weight, self.labels, totals)[self.truth]
 
     def _fold_problem(self, k: int) -> Problem:
         weights = self._class_weighted(self.weights * self.folds.shown(k))

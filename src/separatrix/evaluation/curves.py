@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from separatrix.core.errors import InputError
@@ -137,7 +136,7 @@ def flexibility_curve(
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
     estimator = repeatable(estimator, seed)
     if parameter == "degree" and not _paths_to(estimator, parameter):
-        estimator = with_polynomial_terms(clone(estimator))
+        estimator = with_polynomial_terms(estimator)
     with told_once():
         path = along(estimator, sample, folds, _path_to(estimator, parameter), values)
         points = {position: _point(answers, sample, folds) for position, answers in path}

@@ -10,6 +10,7 @@ from scipy import special
 from separatrix.core.blocks import Block, Grid, Line
 from separatrix.core.markup import as_html
 from separatrix.core.types import Floats
+from separatrix.evaluation.text import table
 
 INTERCEPT = "(intercept)"
 _MOST_NAMED = 8
@@ -102,7 +103,7 @@ class Inference:
 
     def __repr__(self) -> str:
         tables = [
-            f"{self._title(outcome)}\n{self._table(terms)}"
+            f"{self._title(outcome)}\n{table(self._cells(terms))}"
             for outcome, terms in zip(self.outcomes, self._terms(), strict=True)
         ]
         return "\n\n".join(tables + self._remarks())
@@ -169,13 +170,6 @@ class Inference:
                 numbers += [term["odds_ratio"], *term["odds_ratio_interval"]]
             lines.append([term["name"], *("" if number is None else f"{number:.4g}" for number in numbers)])
         return lines
-
-    def _table(self, terms: list[dict[str, Any]]) -> str:
-        lines = self._cells(terms)
-        first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-        return "\n".join(
-            "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip() for name, *cells in lines
-        )
 
 
 def _plain(values: Floats) -> Any:

@@ -70,7 +70,7 @@ def read_libsvm_file(
     with open_binary(path) as stream:
         builder = _read_rows(stream, path)
     if builder.labels.length == 0:
-        raise InputError(f"{name_of(path)}: the file has no rows. Give each row a line, like 1 3:0.5 7:2.")
+        raise no_rows(path)
     X, index_base, ignored_values = builder.finish(n_features, _INDEX_BASES[zero_based])
     return LibsvmFile(X, builder.labels.array, index_base, ignored_values)
 
@@ -86,6 +86,16 @@ def looks_like_libsvm(first_bytes: bytes) -> bool:
     return False
 
 
+def no_rows(path: PathLike) -> InputError:
+    return InputError(f"{name_of(path)}: the file has no rows. Give each row a line, like 1 3:0.5 7:2.")
+
+
+def parser_for(chunks: list[bytes | Fault]) -> Callable[[bytes | Fault], Rows | Fault]:
+    """Return a parser that is compiled if these chunks are worth it, and passes a fault on."""
+    compiled = sum(len(chunk) for chunk in chunks if isinstance(chunk, bytes)) > INTERPRETED_BYTES
+    return lambda chunk: chunk if isinstance(chunk, Fault) else parse_chunk(chunk, compiled=compiled)
+
+
 def _read_rows(stream: BufferedIOBase, path: PathLike) -> MatrixBuilder:
     """Work in rounds. Each reads the next chunks, parses those in hand and stores the last, side by side."""
     builder = MatrixBuilder()
@@ -95,11 +105,8 @@ def _read_rows(stream: BufferedIOBase, path: PathLike) -> MatrixBuilder:
     def read() -> list[bytes | Fault]:
         return list(islice(chunks, _ROUND_CHUNKS))
 
-    def parse(chunk: bytes | Fault) -> Rows | Fault:
-        return chunk if isinstance(chunk, Fault) else parse_chunk(chunk, compiled=compiled)
-
     in_hand = read()
-    compiled = sum(len(chunk) for chunk in in_hand if isinstance(chunk, bytes)) > INTERPRETED_BYTES
+    parse = parser_for(in_hand)
     store: list[Callable[[], None]] = []
     while in_hand:
         share = share_read(stream)

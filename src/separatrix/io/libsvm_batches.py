@@ -1,14 +1,13 @@
 """Reading a LIBSVM file a part at a time, for a model that already knows its columns."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 
 from separatrix.core.errors import InputError
 from separatrix.core.threads import run_queue
 from separatrix.io.files import PathLike, name_of, open_binary
-from separatrix.io.libsvm import INTERPRETED_BYTES, LibsvmFile
-from separatrix.io.libsvm_chunks import Rows, parse_chunk, split_chunks
+from separatrix.io.libsvm import LibsvmFile, no_rows, parser_for
+from separatrix.io.libsvm_chunks import split_chunks
 from separatrix.io.libsvm_faults import Fault
 from separatrix.io.libsvm_matrix import MatrixBuilder
 
@@ -20,9 +19,8 @@ def read_libsvm_batches(path: PathLike, width: int, index_base: int) -> Iterator
     with open_binary(path) as stream:
         chunks = split_chunks(stream)
         while texts := list(islice(chunks, _BATCH_CHUNKS)):
-            compiled = sum(len(text) for text in texts if isinstance(text, bytes)) > INTERPRETED_BYTES
             parsed = []
-            for part in run_queue(partial(_parse, compiled=compiled), texts, len(texts)):
+            for part in run_queue(parser_for(texts), texts, len(texts)):
                 if isinstance(part, Fault):
                     raise InputError(f"{name_of(path)}, line {lines + part.line}: {part.message}")
                 lines += part.lines
@@ -34,8 +32,4 @@ def read_libsvm_batches(path: PathLike, width: int, index_base: int) -> Iterator
                 X, _, ignored_values = builder.finish(width, index_base)
                 yield LibsvmFile(X, builder.labels.array, index_base, ignored_values)
     if not rows:
-        raise InputError(f"{name_of(path)}: the file has no rows. Give each row a line, like 1 3:0.5 7:2.")
-
-
-def _parse(text: bytes | Fault, *, compiled: bool) -> Rows | Fault:
-    return text if isinstance(text, Fault) else parse_chunk(text, compiled=compiled)
+        raise no_rows(path)

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from separatrix.core.threads import blocks
 from separatrix.core.types import Data, Floats, Ints
 from separatrix.features.design import Design, SparseBlock
 from separatrix.model.answers import Columns, largest
@@ -37,7 +38,7 @@ def _slices(X: Data) -> list[tuple[slice, Data]]:
     if isinstance(X, Design):  # It is a batch of a table, and small already.
         return [(slice(None), X)]
     step = max(1, _ENTRIES_AT_A_TIME * X.shape[0] // max(1, X.size))
-    return [(rows, X[rows]) for rows in (slice(i, i + step) for i in range(0, X.shape[0], step))]
+    return [(rows, X[rows]) for rows in blocks(slice(0, X.shape[0]), step)]
 
 
 def _strongest(ledger: Ledger, X: Data, sides: Ints, count: int) -> tuple[Ints, Floats]:

@@ -134,7 +134,7 @@ def _output(model: "Model") -> Output:
         return Amount()
     choice = Choice(output.labels, tuple(output.values().tolist()))
     if output.threshold is not None:
-        choice.positive, choice.threshold = output.labels.index(output.positive), output.threshold
+        choice.positive, choice.threshold = output.positive_index, output.threshold
     if link is not None:
         line = link if isinstance(link, Calibration) else Calibration(1.0, np.zeros(output.planes))
         choice.slope, choice.offsets = float(line.slope), tuple(line.offsets.tolist())

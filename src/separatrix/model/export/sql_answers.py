@@ -55,7 +55,7 @@ def _label(sql: Dialect, value: str | bool | float) -> str:
 
 def _side(sql: Dialect, classes: Classes, labels: list[str], score: str) -> str:
     negative, positive = labels
-    if classes.threshold is not None and classes.positive == classes.labels[0]:
+    if classes.threshold is not None and classes.positive_index == 0:
         negative, positive, score = positive, negative, f"-{score}"
     threshold = sql.number(classes.threshold or 0)
     return f"CASE WHEN {score} > {threshold} THEN {positive} WHEN {score} <= {threshold} THEN {negative} END"

@@ -45,6 +45,13 @@ class Dependence:
         return {"group": self.group_column, "time": self.time_column, "copied_rows": self.copied_rows}
 
 
+def note_ungrouped(first_place: str, column: str, rows: int) -> None:
+    note(
+        f"{first_place}: column {quoted(column)} names no group. "
+        f"Took {counted(rows, 'such row')} to be unrelated to any other."
+    )
+
+
 def _read_groups(table: Table, column: str) -> Ints:
     found = Categories.of(table.cells(column), match_case=True)  # Ids such as "aB3" and "Ab3" differ.
     is_empty = found.positions_in([EMPTY]) == 0
@@ -54,10 +61,7 @@ def _read_groups(table: Table, column: str) -> Ints:
             f"Pass another column to --group."
         )
     if is_empty.any():
-        note(
-            f"{table.place(int(is_empty.argmax()))}: column {quoted(column)} names no group. "
-            f"Took {counted(int(is_empty.sum()), 'such row')} to be unrelated to any other."
-        )
+        note_ungrouped(table.place(int(is_empty.argmax())), column, int(is_empty.sum()))
     return np.where(is_empty, ALONE, found.codes)
 
 

@@ -123,4 +123,8 @@ def _noting_shortfalls(method: Method) -> Iterator[None]:
     with warnings.catch_warnings(record=True, action="always", category=ConvergenceWarning) as caught:
         yield
     if any(warning.category is ConvergenceWarning for warning in caught):
-        note(f"In some folds the {method.name} fit reached no optimum, so its error is approximate.")
+        note_shortfall(method)
+
+
+def note_shortfall(method: Method) -> None:
+    note(f"In some folds the {method.name} fit reached no optimum, so its error is approximate.")

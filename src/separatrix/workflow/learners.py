@@ -200,6 +200,11 @@ def distinct_learners(task: str) -> list[str]:
     return list(by_learner.values())
 
 
+def check_learner(learner: str | None) -> None:
+    if learner not in (None, *LEARNERS):
+        raise InputError(f"There is no learner {quoted(learner)}. Choose from {', '.join(LEARNERS)}.")
+
+
 def find_learner(name: str, output: Classes | Quantity) -> Learner:
     by_task = LEARNERS[name]
     if learner := by_task.get(output.task):

@@ -5,13 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from separatrix.core.errors import InputError
 from separatrix.core.types import Ints, Labels
 from separatrix.evaluation.curves import Curve, learning_curve
-from separatrix.io.notes import quoted
 from separatrix.workflow.examples import Examples
 from separatrix.workflow.fitting import Candidate, Method
-from separatrix.workflow.learners import DEFAULT_LEARNERS, LEARNERS
+from separatrix.workflow.learners import DEFAULT_LEARNERS, check_learner
 from separatrix.workflow.task import CLASSIFICATION
 
 _SIZES = 10  # Each is half the next, so that even a large file's curve starts where rows are scarce.
@@ -19,8 +17,7 @@ _SIZES = 10  # Each is half the next, so that even a large file's curve starts w
 
 def learning_curve_of(examples: Examples, learner: str | None, seed: int) -> Curve:
     """Cross-validate one of `train`'s learners at its usual penalty, with features fitted for each sample."""
-    if learner not in (None, *LEARNERS):
-        raise InputError(f"There is no learner {quoted(learner)}. Choose from {', '.join(LEARNERS)}.")
+    check_learner(learner)
     method = Method(examples, learner or DEFAULT_LEARNERS[examples.target.output.task], {}, seed)
     y, dependence = examples.target.y, examples.dependence
     numbers = np.arange(len(y))[:, None]

@@ -5,12 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from separatrix.core.errors import InputError
 from separatrix.core.progress import report
 from separatrix.core.types import Labels
 from separatrix.features.functions import Function
 from separatrix.io.files import PathLike
-from separatrix.io.notes import quoted
 from separatrix.io.several import files_of
 from separatrix.io.tables import Source
 from separatrix.model.classes import Classes
@@ -22,7 +20,7 @@ from separatrix.workflow.conditions import only_terms
 from separatrix.workflow.fitting import Fit, Method
 from separatrix.workflow.held_out import hold_out
 from separatrix.workflow.large.limits import memory_for_streaming, refuse_options
-from separatrix.workflow.learners import DEFAULT_LEARNERS, LEARNERS
+from separatrix.workflow.learners import DEFAULT_LEARNERS, check_learner
 from separatrix.workflow.request import Request, with_costs
 from separatrix.workflow.settings import Settings
 from separatrix.workflow.summary import rewording_shortfalls, summarise
@@ -87,8 +85,7 @@ def train(
     `memory`, such as "1GB", if that is given or they would not fit; "all" holds them in memory regardless.
     With the address of a Dask `scheduler`, its workers read and hold them.
     """
-    if learner not in (None, *LEARNERS):
-        raise InputError(f"There is no learner {quoted(learner)}. Choose from {', '.join(LEARNERS)}.")
+    check_learner(learner)
     Settings(options)  # Mistakes that need no data to be seen are refused before any is read.
     request = Request(
         task=task,

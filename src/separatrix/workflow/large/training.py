@@ -20,17 +20,16 @@ from separatrix.core.shards import Shards
 from separatrix.core.types import Floats
 from separatrix.io.files import PathLike
 from separatrix.io.memory import refuse_whole_reads
-from separatrix.io.notes import counted, note, quoted
 from separatrix.io.several import name_of_all
 from separatrix.model.classes import Classes
 from separatrix.model.libsvm_inputs import LABEL_COLUMN, LibsvmInputs, is_libsvm_file
 from separatrix.model.model import Model
 from separatrix.model.quantity import Quantity
 from separatrix.model.table_inputs import TableInputs
-from separatrix.workflow.dependence import Dependence
+from separatrix.workflow.dependence import Dependence, note_ungrouped
 from separatrix.workflow.examples import Named
 from separatrix.workflow.fitting import Method
-from separatrix.workflow.held_out import HeldOut
+from separatrix.workflow.held_out import HeldOut, note_shortfall
 from separatrix.workflow.large.examples import examples_of, reader_of
 from separatrix.workflow.large.features import encode, summarise_rows
 from separatrix.workflow.large.fits import MOST_SCORES, Fitter
@@ -86,19 +85,14 @@ def train_on_shards(pieces: Shards[Piece], job: Job) -> Model:
             examples = with_costs(examples, job.positive, job.cost)
             name = job.learner or DEFAULT_LEARNERS[examples.target.output.task]
             refuse_examples(examples, name)
-            method, reader = (
-                Method(examples, name, job.options, request.seed),
-                reader_of(examples, sample, request),
-            )
+            method = Method(examples, name, job.options, request.seed)
+            reader = reader_of(examples, sample, request)
             report("Reading the cells")
             rows = stack.enter_context(parsed.mapped(reader.read).kept())
         whole = summarise_rows(rows, reader, None, job.memory)
         whole.remarks.unlabelled.tell_as_unlabelled(reader.output.column)
-        if (ungrouped := whole.remarks.ungrouped).rows:
-            note(
-                f"{ungrouped.first}: column {quoted(reader.group)} names no group. "
-                f"Took {counted(ungrouped.rows, 'such row')} to be unrelated to any other."
-            )
+        if reader.group is not None and (ungrouped := whole.remarks.ungrouped).rows:
+            note_ungrouped(ungrouped.first, reader.group, ungrouped.rows)
         fitter = Fitter(rows, reader, whole, method, reader.read(sample), job.options, job.memory)
         return _fit_all_rows(fitter, _hold_out(fitter, job), job)
 
@@ -123,7 +117,7 @@ def _hold_out(fitter: Fitter, job: Job) -> HeldOut:
         choices.append(choice)
         parts.append(fitter.held_out(fold, fit, linear, share))
     if not converged:
-        note(f"In some folds the {fitter.method.name} fit reached no optimum, so its error is approximate.")
+        note_shortfall(fitter.method)
 
     truth, scores, keys = map(np.concatenate, zip(*parts, strict=True))
     answers = [choice.output.decide(part.scores) for choice, part in zip(choices, parts, strict=True)]
@@ -164,10 +158,8 @@ def _fit_all_rows(fitter: Fitter, held_out: HeldOut, job: Job) -> Model:
     }
     trained: dict[str, Any] = {"error": float(sums[0])}
     if isinstance(output, Quantity):
-        spread, output = (
-            whole.spreads[output.column],
-            replace(output, empty_words=whole.empty_words(output.column)),
-        )
+        spread = whole.spreads[output.column]
+        output = replace(output, empty_words=whole.empty_words(output.column))
         trained = {"error": float(np.sqrt(sums[0])) * spread.deviation, "r2": 1 - float(sums[0])}
         summary["range"] = [spread.low, spread.high]
     else:

@@ -1,14 +1,13 @@
 """Every fold's least-squares sums, from one read of X."""
 
 import operator
-from functools import reduce
 
 import numpy as np
 
 from separatrix.core.folds import Folds
-from separatrix.core.threads import blocks, run_parts, split
+from separatrix.core.threads import blocks
 from separatrix.core.types import Floats, Ints
-from separatrix.matrix.base import Sample, Units
+from separatrix.matrix.base import Sample, Units, sum_parts
 from separatrix.solvers.fold_sums import training_sums
 from separatrix.solvers.least_squares.problem import Problem
 from separatrix.solvers.least_squares.sums import Sums, gather
@@ -86,8 +85,7 @@ def _products(problem: Problem, rows: Ints, centre: Floats) -> Floats:
             amounts[:, 0] if amounts.size == len(amounts) else amounts
         ).T
     else:
-        parts = split(len(rows), matrix.gram_cost(len(rows)))
-        out[:, :width] = reduce(operator.iadd, run_parts(part_sum, parts))
+        out[:, :width] = sum_parts(part_sum, len(rows), matrix.gram_cost(len(rows)))
     out[width:, width:] = targets.T @ targets
     return out
 

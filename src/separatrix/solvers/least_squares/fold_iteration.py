@@ -5,14 +5,10 @@ import numpy as np
 from separatrix.core import progress
 from separatrix.core.threads import blocks
 from separatrix.core.types import Floats
-from separatrix.objectives.iterate import Iterate
-from separatrix.objectives.objective import Objective
-from separatrix.objectives.penalty import FREE_BIAS, NO_BIAS, Penalty
-from separatrix.objectives.residual_losses import Squared
 from separatrix.solvers.least_squares.fold_ridge import ProblemOf
+from separatrix.solvers.least_squares.iterative import newton_ridge
 from separatrix.solvers.least_squares.problem import Problem
 from separatrix.solvers.least_squares.small import ROUNDING
-from separatrix.solvers.newton import Newton
 from separatrix.solvers.solution import Status, Stopping
 
 _DUAL_PRODUCTS = 200
@@ -51,13 +47,9 @@ class ByIteration:
 
     def _by_newton(self, place: int, alpha: float) -> bool:
         problem, target, mean = self._own(place)
-        penalty = Penalty(alpha, FREE_BIAS if problem.has_bias else NO_BIAS)
-        objective, start = (
-            Objective(self._matrix, Squared(target), problem.weights, penalty),
-            self._planes[place].copy(),
-        )
+        start = self._planes[place].copy()
         start[-1] -= mean * start.any()
-        solution = Newton(Iterate(objective, start), self._stopping.max_iter).solution(self._stopping.tol)
+        solution = newton_ridge(problem, target, alpha, self._stopping, start)
         self._planes[place] = solution.plane
         self._planes[place, -1] += mean
         return solution.status is Status.CONVERGED

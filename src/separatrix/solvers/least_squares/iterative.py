@@ -29,7 +29,7 @@ def by_iteration(problem: Problem, alphas: Floats, stopping: Stopping, *, positi
             solution = _bounded(rows, (target - mean) * rows.roots, alpha, stopping)
         elif alpha:
             attempt = _dual_ridge(rows, (target - mean) * rows.roots, alpha, stopping) if is_wide else None
-            solution = attempt or _ridge(problem, target - mean, alpha, stopping)
+            solution = attempt or newton_ridge(problem, target - mean, alpha, stopping)
         else:
             solution = _least_norm(rows, (target - mean) * rows.roots, stopping)
         solution.plane[-1] += mean
@@ -84,10 +84,13 @@ def _dual_ridge(rows: _CentredRows, target: Floats, alpha: float, stopping: Stop
     return None
 
 
-def _ridge(problem: Problem, target: Floats, alpha: float, stopping: Stopping) -> Solution:
+def newton_ridge(
+    problem: Problem, target: Floats, alpha: float, stopping: Stopping, start: Floats | None = None
+) -> Solution:
     penalty = Penalty(alpha, FREE_BIAS if problem.has_bias else NO_BIAS)
     objective = Objective(problem.matrix, Squared(target), problem.weights, penalty)
-    return Newton(Iterate(objective, objective.origin()), stopping.max_iter).solution(stopping.tol)
+    plane = objective.origin() if start is None else start
+    return Newton(Iterate(objective, plane), stopping.max_iter).solution(stopping.tol)
 
 
 def _least_norm(rows: _CentredRows, target: Floats, stopping: Stopping) -> Solution:
